@@ -1,0 +1,174 @@
+/* Prints a kernel, a statement for each live instruction. Every operation is a call into the prelude, which is what
+ * differs between targets: `s_` for a uniform value, `v_` for a varying word and `m_` for a varying mask.
+ * Nothing that a user wrote reaches the source, except as numbers. */
+#include "tensor/emit/emit.h"
+
+#include <inttypes.h>
+
+typedef struct emitter {
+  FILE *file;
+  const tn_code *code;
+  int depth, copy;
+} emitter;
+
+#define PRINT(...) fprintf(e->file, __VA_ARGS__)
+
+static void indent(const emitter *e) { PRINT("%*s", 2 * e->depth, ""); }
+
+/* Prints a value, widened if it is uniform and a vector is wanted. */
+static void value(const emitter *e, tn_lane id, bool vector) {
+  const tn_instruction *x = &e->code->at[id];
+  bool widen = vector && !x->varying;
+  if (widen) PRINT(x->is_mask ? "m_splat(" : "v_splat(");
+  if (x->op == TN_LANE_CONSTANT) PRINT(x->number < 1000 ? "%" PRIu64 "ULL" : "0x%" PRIx64 "ULL", x->number);
+  else if (x->varying && e->code->copies > 1) PRINT("x%d_%d", id, e->copy);
+  else PRINT("x%d", id);
+  if (widen) PRINT(")");
+}
+
+static void declare(const emitter *e, const tn_instruction *x) {
+  PRINT("%s%s ", x->op == TN_LANE_VARIABLE ? "" : "const ", !x->varying ? "u64" : x->is_mask ? "mask" : "word");
+  value(e, (tn_lane)(x - e->code->at), false);
+  PRINT(" = ");
+}
+
+static void arithmetic(const emitter *e, const tn_instruction *x) {
+  const tn_lane_row *row = &tn_lane_ops[x->op];
+  PRINT("%c_%s(", !x->varying ? 's' : x->is_mask && !(row->flags & TN_LANE_MASK) ? 'm' : 'v', row->function);
+  for (int i = 0; i < row->operands; i++) {
+    if (i) PRINT(", ");
+    value(e, x->operands[i], x->varying && !(row->flags & TN_LANE_RAW_LAST && i == row->operands - 1));
+  }
+  PRINT(")");
+}
+
+static void access(const emitter *e, const tn_instruction *x) {
+  PRINT("%c_%s((u8 *)memory%d + ", x->varying ? 'v' : 's', tn_lane_ops[x->op].function, x->memory);
+  value(e, x->operands[0], false);
+  PRINT(", %d", x->size);
+  if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE)) PRINT(", %" PRIu64, x->number);
+  for (int i = 1; i < tn_lane_ops[x->op].operands; i++) {
+    PRINT(", ");
+    value(e, x->operands[i], x->varying);
+  }
+  PRINT(")");
+}
+
+static void any_lane(emitter *e, tn_lane mask) {
+  PRINT("m_any(");
+  for (int copy = 1; copy < e->code->copies; copy++) PRINT("m_or(");
+  for (e->copy = 0; e->copy < e->code->copies; e->copy++) {
+    if (e->copy) PRINT(", ");
+    value(e, mask, true);
+    if (e->copy) PRINT(")");
+  }
+  PRINT(")");
+}
+
+static void expression(emitter *e, const tn_instruction *x) {
+  switch (x->op) {
+  case TN_LANE_ARGUMENT: PRINT("port%d.value", (int)x->number); break;
+  case TN_LANE_BOUND: PRINT("port%d.data != 0", (int)x->number); break;
+  case TN_LANE_FIRST: PRINT("item"); break;
+  case TN_LANE_END: PRINT("end"); break;
+  case TN_LANE_INDEX: PRINT("v_index() + %d", e->copy * e->code->lanes); break;
+  case TN_LANE_ANY: any_lane(e, x->operands[0]); break;
+  case TN_LANE_VARIABLE:
+  case TN_LANE_READ: value(e, x->operands[0], x->varying); break;
+  case TN_LANE_LOAD:
+  case TN_LANE_GATHER: access(e, x); break;
+  case TN_LANE_FOLD:
+    PRINT("v_fold(");
+    value(e, x->operands[0], true);
+    PRINT(")");
+    break;
+  default: arithmetic(e, x);
+  }
+}
+
+static void surround(const emitter *e, const char *before, tn_lane id, bool vector, const char *after) {
+  PRINT("%s", before);
+  value(e, id, vector);
+  PRINT("%s", after);
+}
+
+static void statement(emitter *e, const tn_instruction *x) {
+  int id = (int)(x - e->code->at);
+  e->depth -= x->op == TN_LANE_CLOSE;
+  indent(e);
+  e->depth += x->op == TN_LANE_LOOP || x->op == TN_LANE_REGION;
+  switch (x->op) {
+  case TN_LANE_LOOP: PRINT("for (;;) {\n"); return;
+  case TN_LANE_REGION: surround(e, "if (", x->operands[0], false, ") {\n"); return;
+  case TN_LANE_CLOSE: PRINT("}\n"); return;
+  case TN_LANE_CONTINUE_IF: surround(e, "if (!", x->operands[0], false, ") break"); break;
+  case TN_LANE_ASSIGN:
+    value(e, x->operands[0], false);
+    surround(e, " = ", x->operands[1], x->varying, "");
+    break;
+  case TN_LANE_STORE:
+  case TN_LANE_SCATTER: access(e, x); break;
+  case TN_LANE_TOTAL:
+  case TN_LANE_LEAST:
+    PRINT("total%d = %s(total%d", id, x->op == TN_LANE_TOTAL ? "v_add" : "v_lesser", id);
+    surround(e, ", ", x->operands[0], true, ")");
+    break;
+  case TN_LANE_WRITE_BITS:
+    PRINT("write_bits(port%d.data", (int)e->code->at[x->operands[3]].number);
+    surround(e, ", ", x->operands[0], false, ", ");
+    PRINT("memory%d, %" PRIu64 ", %" PRIu64 ", item, end)", x->memory, e->code->at[x->operands[1]].number,
+          e->code->at[x->operands[2]].number);
+    break;
+  default: declare(e, x); expression(e, x);
+  }
+  PRINT(";\n");
+}
+
+static void declare_memory(const emitter *e, int index) {
+  const tn_memory *memory = &e->code->memories[index];
+  if (memory->kind == TN_MEMORY_PORT) PRINT("  u8 *const memory%d = port%d.data;\n", index, memory->port);
+  if (memory->kind == TN_MEMORY_LOCAL) PRINT("  word memory%d[%" PRId64 "];\n", index, memory->count);
+  if (memory->kind != TN_MEMORY_TABLE) return;
+  PRINT("  static const u%d memory%d[] = {", 8 * memory->size, index);
+  for (int64_t i = 0; i < memory->count; i++) PRINT("%s0x%" PRIx64 ",", i % 8 ? " " : "\n    ", memory->values[i]);
+  PRINT("};\n");
+}
+
+static bool is_total(const tn_instruction *x) { return x->live && (x->op == TN_LANE_TOTAL || x->op == TN_LANE_LEAST); }
+
+static void declare_ports(const emitter *e) {
+  const tn_code *code = e->code;
+  bool used[TN_MAX_PORTS] = {0};
+  for (const tn_instruction *x = code->at; x < code->at + code->count; x++)
+    if (x->live && (x->op == TN_LANE_ARGUMENT || x->op == TN_LANE_BOUND)) used[x->number] = true;
+  for (const tn_memory *memory = code->memories; memory < code->memories + code->memory_count; memory++)
+    if (memory->live && memory->kind == TN_MEMORY_PORT) used[memory->port] = true;
+  for (int port = 0; port < TN_MAX_PORTS; port++)
+    if (used[port]) PRINT("  const argument port%d = ARGUMENT(%d);\n", port, port);
+}
+
+void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
+  emitter state = {file, code, 2, 0}, *e = &state;
+  const tn_instruction *first = code->at + 1, *end = code->at + code->count;
+  PRINT("\nKERNEL(%s) {\n", name);
+  declare_ports(e);
+  for (int memory = 0; memory < code->memory_count; memory++)
+    if (code->memories[memory].live) declare_memory(e, memory);
+  for (const tn_instruction *x = first; x < end; x++)
+    if (is_total(x))
+      PRINT("  word total%d = v_splat(%s);\n", (int)(x - code->at), x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
+  PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
+  for (const tn_instruction *x = first; x < end; x++) {
+    if (!x->live || x->op == TN_LANE_CONSTANT) continue;
+    for (int copy = 0; copy < (x->varying ? code->copies : 1); copy++) {
+      e->copy = copy;
+      statement(e, x);
+    }
+  }
+  PRINT("  }\n");
+  for (const tn_instruction *x = first; x < end; x++)
+    if (is_total(x))
+      PRINT("  if (memory%d) v_%s(memory%d + %d, total%d);\n", x->memory, tn_lane_ops[x->op].function, x->memory,
+            8 * (int)x->number, (int)(x - code->at));
+  PRINT("}\n");
+}

@@ -1,0 +1,29 @@
+/* The last stage: prints lane code as source, in the dialect of a target. */
+#ifndef TENSOR_EMIT_EMIT_H
+#define TENSOR_EMIT_EMIT_H
+
+#include "tensor/lane/lane.h"
+#include "tensor/schedule/schedule.h"
+
+#include <stdio.h>
+
+/* Items to a tile of TN_TILES memory on a CPU: one cache line, whatever the instruction set. */
+enum { TN_CPU_TILE = 8 };
+
+typedef struct tn_target {
+  const char *name;
+  tn_machine machine;
+  const char *flags;
+  const char *prelude[6]; /* ends with NULL */
+} tn_target;
+
+/* Best first, ending with a null name. */
+extern const tn_target tn_targets[];
+const tn_target *tn_find_target(const char *name);
+
+tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target);
+void tn_emit_prelude(FILE *file, const tn_target *target, int lane_bits);
+/* Defines the function `name`, which runs the items from `first` to `end`. */
+void tn_emit_kernel(FILE *file, const tn_code *code, const char *name);
+
+#endif

@@ -1,0 +1,34 @@
+/* AVX2 with BMI2: Intel since Haswell, and AMD since Excavator. */
+#ifndef VECTOR_BYTES
+#define VECTOR_BYTES 32
+#endif
+#include "vector.h"
+
+#include <immintrin.h>
+
+#define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)
+#define v_mul32(a, b) ((word)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
+#define v_shl(a, by) ((word)BY_WIDTH(_mm256_sllv_epi32, _mm256_sllv_epi64)((__m256i)(a), (__m256i)(by)))
+#define v_shr(a, by) ((word)BY_WIDTH(_mm256_srlv_epi32, _mm256_srlv_epi64)((__m256i)(a), (__m256i)(by)))
+#define v_sum_bytes(a) ((word)_mm256_sad_epu8((__m256i)(a), _mm256_setzero_si256()))
+#define v_spread_byte(a) \
+  ((word)_mm256_shuffle_epi8((__m256i)(a), _mm256_setr_epi64x(0, 0x0808080808080808, 0, 0x0808080808080808)))
+
+#define v_count_bytes v_count_bytes
+INLINE word v_count_bytes(word a) {
+  const __m256i in_nibble = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  return (word)_mm256_shuffle_epi8(in_nibble, (__m256i)((bytes)a & 15)) +
+         (word)_mm256_shuffle_epi8(in_nibble, (__m256i)((bytes)(a >> 4) & 15));
+}
+
+#define v_load_adjacent(from, size, m)                                                                    \
+  ((size) == LANE_BYTES                                                                                   \
+       ? (word)BY_WIDTH(_mm256_maskload_epi32, _mm256_maskload_epi64)((const void *)(from), (__m256i)(m)) \
+       : load_each(from, size, v_index() * (size), m))
+
+#define expand_to_bytes expand_to_bytes
+INLINE bytes expand_to_bytes(u64 bits) {
+  const __m256i source = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+  __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32((int)bits), source);
+  return (bytes)_mm256_min_epu8(spread & _mm256_set1_epi64x((i64)0x8040201008040201), _mm256_set1_epi8(1));
+}

@@ -1,0 +1,109 @@
+/* Writes a tile's bools as rows in the format that the caller chose. `words[k]` holds cells 64k to 64k + 63 of each
+ * lane's item, and bits past the last cell are zero. */
+#ifndef TENSOR_EMIT_PRELUDE_FORMATS_H
+#define TENSOR_EMIT_PRELUDE_FORMATS_H
+
+#include "portable.h"
+
+#if LANE_BITS == 64
+
+/* Each turns the low bits into one vector of zeros and ones. The portable forms serve up to 32 bytes. */
+#ifndef expand_to_bytes
+INLINE bytes expand_to_bytes(u64 bits) {
+  word spread = {(bits & 0xff) * 0x0101010101010101, (bits >> 8 & 0xff) * 0x0101010101010101};
+  return (bytes)((bytes)(spread & 0x8040201008040201) != 0) & 1;
+}
+#endif
+#ifndef expand_to_halves
+#define EXPAND(type, bits, one)                                                                               \
+  static const type powers[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768}; \
+  VECTOR(type, VECTOR_BYTES / sizeof(type)) own;                                                              \
+  __builtin_memcpy(&own, powers, sizeof own);                                                                 \
+  return (bytes)((__typeof__(own))((own & (type)(bits)) == own) & (type)(one))
+INLINE bytes expand_to_halves(u64 bits, u32 one) { EXPAND(u16, bits, one); }
+INLINE bytes expand_to_floats(u64 bits, u32 one) { EXPAND(u32, bits, one); }
+#endif
+
+INLINE bytes expand(u64 bits, int size, u32 one) {
+  return size == 1 ? expand_to_bytes(bits) : size == 2 ? expand_to_halves(bits, one) : expand_to_floats(bits, one);
+}
+
+/* Whole vectors are stored, and a row's last one spills into the rows after it, which are written later. Only the last
+ * few of the `rows` that are left to this call must be cut to length. */
+INLINE void expand_rows(u8 *to, const word *words, u64 cells, u64 rows, int size, u32 one) {
+  const u64 step = VECTOR_BYTES / size, row_bytes = cells * size;
+  const int roomy = rows >= LANES && (rows - LANES) * row_bytes >= VECTOR_BYTES;
+  for (u64 row = 0; row < LANES && row < rows; row++, to += row_bytes)
+    for (u64 cell = 0; cell < cells; cell += step) {
+      bytes values = expand(words[cell / 64][row] >> cell % 64, size, one);
+      if (__builtin_expect(roomy || cell + step <= cells, 1)) __builtin_memcpy(to + cell * size, &values, VECTOR_BYTES);
+      else
+        for (u64 byte = 0; byte < (cells - cell) * size; byte++) to[cell * size + byte] = values[byte];
+    }
+}
+
+/* The 64 cells from `start` on. */
+INLINE word window(const word *words, u64 count, u64 start) {
+  word low = words[start / 64] >> start % 64;
+  return start % 64 && start / 64 + 1 < count ? low | words[start / 64 + 1] << (64 - start % 64) : low;
+}
+
+/* Transposes each of the square blocks of side `side` that lie across `rows`. */
+INLINE void transpose_blocks(word *rows, u64 side) {
+  for (u64 half = 1; half < side; half *= 2) {
+    const u64 low_halves = ~0ULL / ((1ULL << half) + 1);
+    for (u64 row = 0; row < side; row = (row + half + 1) & ~half) {
+      word exchanged = (rows[row] >> half ^ rows[row + half]) & low_halves;
+      rows[row] ^= exchanged << half;
+      rows[row + half] ^= exchanged;
+    }
+  }
+}
+
+/* Moves the first axis last, for all lanes at once, 64 channels by 64 places at a time. */
+OUTLINE void interleave(word *to, const word *words, u64 channels, u64 cells) {
+  const u64 places = cells / channels, count = (cells + 63) / 64;
+  for (u64 i = 0; i <= count; i++) to[i] = v_splat(0);
+  for (u64 channel = 0; channel < channels; channel += 64) {
+    u64 group = channels - channel < 64 ? channels - channel : 64, side = 1;
+    while (side < group) side *= 2;
+    for (u64 first = 0; first < places; first += 64) {
+      word rows[64];
+      for (u64 row = 0; row < side; row++)
+        rows[row] = row < group ? window(words, count, (channel + row) * places + first) : v_splat(0);
+      transpose_blocks(rows, side);
+      for (u64 place = 0; place < 64 && first + place < places; place++) {
+        word bits = rows[place & (side - 1)] >> (place & ~(side - 1)) & ~0ULL >> (64 - group);
+        u64 at = (first + place) * channels + channel;
+        to[at / 64] |= bits << at % 64;
+        if (at % 64 + group > 64) to[at / 64 + 1] |= bits >> (64 - at % 64);
+      }
+    }
+  }
+}
+
+OUTLINE void write_any_format(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 item, u64 end) {
+  const u64 count = (cells + 63) / 64;
+  word turned[format & CHANNELS_LAST ? count + 1 : 1];
+  if (format & CHANNELS_LAST) {
+    interleave(turned, words, channels, cells);
+    words = turned;
+    format -= CHANNELS_LAST;
+  }
+  if (format == AS_BYTES) expand_rows(to + item * cells, words, cells, end - item, 1, 1);
+  else if (format == AS_F32) expand_rows(to + item * cells * 4, words, cells, end - item, 4, one_as(AS_F32));
+  else if (format != AS_BITS) expand_rows(to + item * cells * 2, words, cells, end - item, 2, one_as(format));
+  else
+    for (u64 row = 0; row < LANES && item + row < end; row++)
+      for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i][row]);
+}
+
+/* Bytes are the common case, and gain most from knowing the length of a row. */
+INLINE void write_bits(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 item, u64 end) {
+  if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES)
+    expand_rows(to + item * cells, words, cells, LANES + VECTOR_BYTES, 1, 1);
+  else write_any_format(to, format, words, channels, cells, item, end);
+}
+
+#endif
+#endif

@@ -1,0 +1,202 @@
+/* Every vector operation that the instruction set's file left undefined, in plain GNU C. */
+#ifndef TENSOR_EMIT_PRELUDE_PORTABLE_H
+#define TENSOR_EMIT_PRELUDE_PORTABLE_H
+
+#include "vector.h"
+
+/* ---- Masks: all ones or all zeros in each lane ---- */
+
+#ifndef MASK_TYPE
+#define MASK_TYPE word
+#define m_splat(truth) v_splat(-(u64)(truth))
+#define m_all(m) (!m_any(~(m)))
+#define m_lane(m, i) ((m)[i])
+#define m_and s_and
+#define m_or s_or
+#define m_xor s_xor
+#define m_without v_without
+#define v_select(m, a, b) (((m) & (a)) | (~(m) & (b)))
+#define v_ne(a, b) (~v_eq(a, b))
+#define v_lt(a, b) ((word)((a) < (b)))
+#endif
+typedef MASK_TYPE mask;
+
+#ifndef m_any
+#define m_any(m) (((m)[0] | (m)[LANES - 1] | (m)[1] | (m)[LANES - 2]) != 0)
+#endif
+#ifndef v_eq
+#define v_eq(a, b) ((word)((a) == (b)))
+#endif
+#ifndef v_lt_small
+#define v_lt_small(a, b) ((word)((signed_word)(a) < (signed_word)(b)))
+#endif
+
+#define COMPARE_FLOATS(a, relation, b) v_ne((word)((floats)(a)relation(floats)(b)) & 0xffffffff, v_splat(0))
+#define v_feq(a, b) COMPARE_FLOATS(a, ==, b)
+#define v_flt(a, b) COMPARE_FLOATS(a, <, b)
+#define v_fle(a, b) COMPARE_FLOATS(a, <=, b)
+
+/* ---- Arithmetic ---- */
+
+INLINE word v_index(void) {
+  static const lane counting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  word index;
+  __builtin_memcpy(&index, counting, sizeof index);
+  return index;
+}
+
+#ifndef v_shl
+#define v_shl(a, by) ((a) << (by) % LANE_BITS & v_eq((by) / LANE_BITS, v_splat(0)))
+#define v_shr(a, by) ((a) >> (by) % LANE_BITS & v_eq((by) / LANE_BITS, v_splat(0)))
+#endif
+#ifndef v_funnel
+#define v_funnel s_funnel
+#endif
+
+#define BY_LANE(name)                                      \
+  OUTLINE word v_##name(word a, word b, word c) {          \
+    EACH_LANE (i) a[i] = (lane)s_##name(a[i], b[i], c[i]); \
+    return a;                                              \
+  }
+BY_LANE(to_float)
+BY_LANE(from_float)
+BY_LANE(divide)
+
+/* Adds the upper half of the lanes to the lower, until one is left. */
+INLINE u64 v_fold(word sums) {
+  _Pragma("GCC unroll 4") for (int half = LANES / 2; half; half /= 2) {
+    word upper = sums;
+    _Pragma("GCC unroll 16") EACH_LANE (i) upper[i] = sums[i ^ half];
+    sums = v_fadd(sums, upper);
+  }
+  return sums[0];
+}
+
+/* ---- Counting and finding bits, which only item kernels do ---- */
+
+#if LANE_BITS == 64
+#ifndef v_count_bytes
+INLINE word v_count_bytes(word a) {
+  a -= a >> 1 & 0x5555555555555555;
+  a = (a & 0x3333333333333333) + (a >> 2 & 0x3333333333333333);
+  return (a + (a >> 4)) & 0x0f0f0f0f0f0f0f0f;
+}
+#endif
+#ifndef v_running_bytes
+INLINE word v_running_bytes(word a) {
+  a += a << 8;
+  a += a << 16;
+  return a + (a << 32);
+}
+#endif
+#ifndef v_sum_bytes
+#define v_sum_bytes(a) (v_running_bytes(a) >> 56)
+#endif
+#ifndef v_spread_byte
+#define v_spread_byte(a) v_running_bytes((a)&0xff)
+#endif
+#ifndef v_count
+#define v_count(a) v_sum_bytes(v_count_bytes(a))
+#define v_count_flags(a) v_sum_bytes((a) >> 7)
+#endif
+
+/* How many of the bytes of `counts`, all below 128, are at most n. */
+INLINE word bytes_at_most(word counts, word n) {
+  return v_count_flags(((v_spread_byte(n) | 0x8080808080808080) - counts) & 0x8080808080808080);
+}
+
+/* The n-th set bit's place is the number of prefixes that hold n set bits or fewer. */
+INLINE word v_nth_in_byte(word bits, word n) {
+  return bytes_at_most(v_count_bytes(v_spread_byte(bits) & 0xff7f3f1f0f070301), n);
+}
+
+#ifndef v_nth
+INLINE word v_nth(word bits, word n) {
+  word running = v_running_bytes(v_count_bytes(bits)), place = bytes_at_most(running, n) << 3;
+  return place + v_nth_in_byte(v_shr(bits, place), n - v_shr(running << 8, place));
+}
+#endif
+#endif
+
+/* ---- Memory ---- */
+
+OUTLINE word load_each(const u8 *from, int size, word offsets, mask m) {
+  word result = {0};
+  EACH_LANE (i)
+    if (m_lane(m, i)) result[i] = (lane)s_load(from + offsets[i], size, 1);
+  return result;
+}
+
+INLINE void store_each(u8 *to, int size, word offsets, mask m, word value) {
+  EACH_LANE (i)
+    if (m_lane(m, i)) s_store(to + offsets[i], size, 1, value[i]);
+}
+
+#ifndef v_gather
+INLINE word v_gather(const u8 *from, int size, mask m, word index) {
+  word result = {0};
+  EACH_LANE (i)
+    if (m_lane(m, i)) result[i] = (lane)s_load(from + (u64)index[i] * size, size, 1);
+  return result;
+}
+#endif
+#define v_scatter(to, size, m, index, value) store_each(to, size, (index) * (size), m, value)
+
+#ifndef v_load_adjacent
+#define v_load_adjacent(from, size, m) load_each(from, size, v_index() * (size), m)
+#endif
+#ifndef v_store_adjacent
+OUTLINE void v_store_adjacent(u8 *to, int size, mask m, word value) {
+  store_each(to, size, v_index() * (lane)size, m, value);
+}
+#endif
+
+typedef VECTOR(u8, LANES) __attribute__((aligned(1), may_alias)) stored_u8;
+typedef VECTOR(u16, LANES) __attribute__((aligned(1), may_alias)) stored_u16;
+typedef VECTOR(u32, LANES) __attribute__((aligned(1), may_alias)) stored_u32;
+typedef VECTOR(lane, LANES) __attribute__((aligned(1), may_alias)) stored_word;
+
+/* `stride` and `size` are constants, so each use keeps one or two of these cases. */
+INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
+  if (stride != (u64)size) return v_gather(from, size, m, v_index() * (lane)(stride / size));
+  if (!m_all(m)) return v_load_adjacent(from, size, m);
+  if (size == LANE_BYTES) return *(const stored_word *)from;
+  if (size == 4) return __builtin_convertvector(*(const stored_u32 *)from, word);
+  return size == 2 ? __builtin_convertvector(*(const stored_u16 *)from, word)
+                   : __builtin_convertvector(*(const stored_u8 *)from, word);
+}
+
+INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
+  if (stride != (u64)size) store_each(to, size, v_index() * (lane)stride, m, value);
+  else if (!m_all(m)) v_store_adjacent(to, size, m, value);
+  else if (size == LANE_BYTES) *(stored_word *)to = value;
+  else if (size == 4) *(stored_u32 *)to = __builtin_convertvector(value, stored_u32);
+  else if (size == 2) *(stored_u16 *)to = __builtin_convertvector(value, stored_u16);
+  else *(stored_u8 *)to = __builtin_convertvector(value, stored_u8);
+}
+
+/* ---- The frame of a kernel ---- */
+
+#define KERNEL(name) void name(const void *arguments, unsigned long first, unsigned long end)
+#define ARGUMENT(port) ((const argument *)arguments)[port]
+#define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
+
+/* A call gathers its totals in vectors, and hands them over once. */
+#define v_lesser(a, b) v_select(v_lt(a, b), a, b)
+
+OUTLINE void v_total(u8 *to, word values) {
+  u64 sum = 0;
+  EACH_LANE (i) sum += values[i];
+  __atomic_fetch_add((u64 *)to, sum, __ATOMIC_RELAXED);
+}
+
+OUTLINE void v_least(u8 *to, word values) {
+  u64 seen = __atomic_load_n((u64 *)to, __ATOMIC_RELAXED);
+  EACH_LANE (i) {
+    while (values[i] < seen &&
+           !__atomic_compare_exchange_n((u64 *)to, &seen, values[i], 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      continue;
+  }
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* Running graphs. A device holds memory and runs kernels; a program is a graph compiled for one device.
+ * Separate devices work from separate threads. A device outlives its programs and its memory. */
+#ifndef SIMUL_RUNTIME_H
+#define SIMUL_RUNTIME_H
+
+#include <simul/tensor.h>
+#include <stdio.h>
+
+typedef struct tn_device tn_device;
+typedef struct tn_program tn_program;
+
+/* ---- Devices ---- */
+
+/* A kernel compiled ahead of time. tn_write_kernels() writes tables of these, each ending with a null `run`. */
+typedef struct tn_prebuilt {
+  uint64_t key[2];
+  const char *target;
+  void (*run)(const void *arguments, uint64_t first, uint64_t end);
+  uint64_t cost;
+} tn_prebuilt;
+
+typedef struct tn_device_options {
+  /* NULL or "cpu" for this processor's best instruction set; "cpu:sse2", "cpu:avx2", "cpu:avx512" or "cpu:neon" for a
+   * given one; "interpreter" for the slow reference. */
+  const char *name;
+  int threads;                        /* 0 for every core */
+  const tn_prebuilt *const *prebuilt; /* tables to search before compiling, ending with NULL; may be NULL */
+} tn_device_options;
+
+enum { TN_MAX_THREADS = 1024 };
+
+tn_device *tn_device_open(const tn_device_options *options, tn_error *error);
+void tn_device_close(tn_device *device);
+/* The resolved name, such as "cpu:avx2". */
+const char *tn_device_name(const tn_device *device);
+int tn_device_threads(const tn_device *device);
+/* Whether memory from one, tiles included, serves the other. */
+bool tn_devices_share_memory(const tn_device *a, const tn_device *b);
+/* The most memory that this process could be given there. */
+uint64_t tn_device_capacity(const tn_device *device);
+
+/* Zeroed memory on the device, aligned to 64 bytes. */
+void *tn_allocate(tn_device *device, size_t bytes, tn_error *error);
+void tn_release(tn_device *device, void *memory);
+tn_status tn_upload(tn_device *device, void *to, const void *host, size_t bytes, tn_error *error);
+tn_status tn_download(tn_device *device, void *host, const void *from, size_t bytes, tn_error *error);
+
+/* ---- Programs ---- */
+
+/* How a TN_ROWS output of bools is written, unless it is a scalar, which is a byte. The choice never recompiles. */
+typedef enum tn_format {
+  TN_AS_BYTES, /* 0 or 1 */
+  TN_AS_F16,
+  TN_AS_BF16,
+  TN_AS_F32,
+  TN_AS_BITS,           /* as TN_PACKED */
+  TN_CHANNELS_LAST = 8, /* add to any of the above to move the first axis last */
+} tn_format;
+
+/* The bytes that one item of `cells` bools takes. */
+size_t tn_format_bytes(int format, int64_t cells);
+
+/* What a run gives a port. `value` is a TN_UNIFORM input's bits, a TN_ANY input's length or a bool output's format.
+ * An output whose `data` is NULL is not computed. The memory of two ports must not overlap. */
+typedef struct tn_argument {
+  void *data;
+  uint64_t value;
+} tn_argument;
+
+/* The program does not refer to the graph afterwards. */
+tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error);
+void tn_program_free(tn_program *program);
+/* `arguments` is indexed by port number, and its pointers are memory on the program's device. */
+tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *arguments, tn_error *error);
+/* The memory that a run takes for temporaries, beyond its ports. */
+uint64_t tn_program_peak_bytes(const tn_program *program, int64_t batch);
+
+/* ---- Moving items between buffers ---- */
+
+/* The bytes of a TN_TILES buffer with `words` u64 an item. */
+uint64_t tn_tiles_bytes(int64_t items, int64_t words);
+
+typedef struct tn_tiles_copy {
+  void *to;
+  const void *from;
+  bool to_rows, from_rows;              /* that side is TN_ROWS of u64, not TN_TILES */
+  const int32_t *to_index, *from_index; /* in range; NULL for 0, 1, 2... */
+  int64_t items, words;
+} tn_tiles_copy;
+
+/* Copies item from_index[i] to item to_index[i]. The buffers differ, and all pointers are device memory. */
+tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
+
+/* Lists the true cells of TN_PACKED rows: row i's are indices[offsets[i]] to indices[offsets[i + 1] - 1]. `offsets` has
+ * rows + 1 entries. `indices` may be NULL, to count only. */
+tn_status tn_list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t cells, int64_t *offsets,
+                       int32_t *indices, tn_error *error);
+
+/* ---- Looking inside, without compiling or running ---- */
+
+typedef struct tn_report {
+  int kernels;
+  int lanes;                          /* of the last kernel: the items or cells that advance together */
+  int operations;                     /* lane operations, counting a loop's body once */
+  int loops, regions;                 /* repeated and skippable blocks */
+  int array_copies;                   /* updates that could not be made in place */
+  uint64_t bytes_read, bytes_written; /* per item, if every port is given and read whole */
+  bool prebuilt;                      /* no compiler is needed */
+} tn_report;
+
+/* Writes the kernels' source to `source` unless that is NULL. */
+tn_status tn_explain(tn_device *device, const tn_graph *graph, tn_report *report, FILE *source, tn_error *error);
+
+/* ---- Ahead of time ---- */
+
+/* Writes a C file that defines the tn_prebuilt array `table`, with the kernels of `graphs` for a target such as
+ * "cpu:avx2", which need not run here. Compile it with tn_target_flags(). */
+tn_status tn_write_kernels(FILE *file, const char *target, const char *table, tn_graph *const *graphs, int count,
+                           tn_error *error);
+/* The compiler flags for a target, separated by spaces; NULL if there is no such target. */
+const char *tn_target_flags(const char *target);
+
+/* A graph as bytes, for another process of the same release. Reading checks no more than the length, so guard the
+ * bytes with a checksum. */
+tn_status tn_graph_write(const tn_graph *graph, FILE *file, tn_error *error);
+tn_graph *tn_graph_read(FILE *file, tn_error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* What is known of a pure instruction at compile time. Constants are computed by the very prelude that kernels use. */
+#include "tensor/emit/prelude/scalar.h"
+#include "tensor/lane/lane.h"
+
+#define CALL_1(function) function(a)
+#define CALL_2(function) function(a, b)
+#define CALL_3(function) function(a, b, c)
+
+uint64_t tn_code_compute(tn_lane_op op, uint64_t a, uint64_t b, uint64_t c) {
+  switch (op) {
+#define X(name, function, operands, flags) \
+  case TN_LANE_##name: return CALL_##operands(s_##function);
+    TN_LANE_ARITHMETIC(X)
+#undef X
+  default: return 0;
+  }
+}
+
+/* Every bit up to the highest of `bound`. */
+static uint64_t up_to(uint64_t bound) { return bound ? UINT64_MAX >> __builtin_clzll(bound) : 0; }
+
+uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
+  uint64_t a = code->at[instruction->operands[0]].maybe, b = code->at[instruction->operands[1]].maybe;
+  uint64_t c = code->at[instruction->operands[2]].maybe, bound;
+  switch (instruction->op) {
+  case TN_LANE_ADD: return __builtin_add_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
+  case TN_LANE_MUL: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
+  case TN_LANE_MUL32: return up_to(s_mul32(a, b));
+  case TN_LANE_AND:
+  case TN_LANE_SHL_BY:
+  case TN_LANE_SHR_BY:
+  case TN_LANE_FUNNEL: return tn_code_compute(instruction->op, a, b, c);
+  case TN_LANE_OR:
+  case TN_LANE_XOR: return a | b;
+  case TN_LANE_WITHOUT: return a;
+  case TN_LANE_SHL: return b < 64 && a <= UINT64_MAX >> b ? up_to(a << b) : UINT64_MAX;
+  case TN_LANE_SHR: return up_to(a);
+  case TN_LANE_SELECT: return b | c;
+  case TN_LANE_COUNT: return up_to(s_count(a));
+  case TN_LANE_NTH:
+  case TN_LANE_NTH_IN_BYTE: return 127;
+  case TN_LANE_FADD:
+  case TN_LANE_FSUB:
+  case TN_LANE_FMUL:
+  case TN_LANE_FDIV:
+  case TN_LANE_FROM_I32:
+  case TN_LANE_TO_FLOAT: return UINT32_MAX;
+  default: return UINT64_MAX;
+  }
+}

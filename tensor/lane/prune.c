@@ -1,0 +1,61 @@
+/* Finishes lane code: finds what the outputs need, and judges how to run it. */
+#include "tensor/lane/lane.h"
+#include <stdlib.h>
+
+enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2500 };
+
+static bool is_access(tn_lane_op op) { return op >= TN_LANE_LOAD; }
+
+/* Statements are needed for the sake of something else: their variable, their scope or their memory. */
+static bool is_needed(const tn_code *code, const tn_instruction *x) {
+  if (x->op == TN_LANE_ASSIGN) return code->at[x->operands[0]].live;
+  if (x->op == TN_LANE_CONTINUE_IF || x->op == TN_LANE_CLOSE) return code->at[x->scope].live;
+  if (!(tn_lane_ops[x->op].flags & TN_LANE_EFFECT)) return false;
+  return x->op == TN_LANE_WRITE_BITS || code->memories[x->memory].kind == TN_MEMORY_PORT ||
+         code->memories[x->memory].live;
+}
+
+static int mark_live(tn_code *code) {
+  int count = 0;
+  for (tn_instruction *x = code->at + code->count - 1; x > code->at; x--) {
+    if (!x->live && !is_needed(code, x)) continue;
+    x->live = code->at[x->scope].live = true;
+    for (int i = 0; i < tn_lane_ops[x->op].operands; i++) code->at[x->operands[i]].live = true;
+    if (is_access(x->op)) code->memories[x->memory].live = true;
+    count++;
+  }
+  return count;
+}
+
+/* Copies hide the latency of a loop's chain of dependent instructions. They only pay in a small loop with few
+ * variables, and not where inner loops would wait for the slowest of yet more lanes. */
+static int choose_copies(const tn_code *code, const tn_machine *machine) {
+  int loops = 0, operations = 0;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
+    if (!x->live) continue;
+    if (is_access(x->op) && x->varying && x->op < TN_LANE_TOTAL) return 1;
+    loops += x->op == TN_LANE_LOOP;
+    operations += x->varying;
+  }
+  if (code->wide || !machine->vector_bytes || !loops || loops > 2) return 1;
+  int copies = getenv("COPIES") ? atoi(getenv("COPIES")) : MAX_COPIES;
+  while (copies > 1 && copies * operations > MAX_INTERLEAVED_OPERATIONS) copies /= 2;
+  return copies;
+}
+
+void tn_code_finish(tn_code *code, const tn_machine *machine) {
+  for (int before = -1, after = 0; before != after; after = mark_live(code)) before = after;
+  code->copies = choose_copies(code, machine);
+}
+
+uint64_t tn_code_cost(const tn_code *code) {
+  uint64_t cost = 0, trips = 1;
+  int depth = 0;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
+    if (!x->live || x->op == TN_LANE_CONSTANT) continue;
+    if (x->op == TN_LANE_LOOP && ++depth <= 8) trips *= ASSUMED_TRIPS;
+    if (x->op == TN_LANE_CLOSE && code->at[x->scope].op == TN_LANE_LOOP && depth-- <= 8) trips /= ASSUMED_TRIPS;
+    cost += x->op == TN_LANE_WRITE_BITS ? (code->at[x->operands[2]].number / 16 + 4) * (uint64_t)code->items : trips;
+  }
+  return cost / (uint64_t)code->items + 1;
+}

@@ -1,0 +1,117 @@
+/* Reads an item kernel's inputs and writes its outputs, in each layout. */
+#include "tensor/lower/items.h"
+
+#include <simul/runtime.h>
+
+/* Tiles are always there and padded, so they need no mask. Rows end with the batch, and an input's may be absent. */
+static tn_array *port_array(tn_lowering *l, const tn_node *port) {
+  tn_layout layout = tn_layout_of(port);
+  tn_lane first = tn_code_given(l->code, TN_LANE_FIRST, 0);
+  tn_array *array = NEW(tn_array, 1);
+  uint64_t bytes = tn_item_bytes(port), tile = (uint64_t)l->machine->tile;
+  *array = (tn_array){{.memory = tn_code_port(l->code, tn_port_of(port))}, 1, port->type, false};
+  if (port->type == TN_BOOL) array->type = layout == TN_PACKED ? TN_U64 : TN_U8;
+  array->first.size = tn_type_bytes(array->type);
+  if (layout == TN_TILES) {
+    tn_lane within = BY(MUL, BY(AND, first, tile - 1), 8);
+    array->first.offset = OP(ADD, within, BY(MUL, BY(AND, first, ~(tile - 1)), bytes));
+    array->first.stride = 8;
+    array->step = tile;
+    array->writable = tn_node_at(l, l->graph->ports[tn_port_of(port)])->op == TN_OP_OUTPUT;
+  } else if (layout != TN_SHARED) {
+    array->first.offset = BY(MUL, first, bytes);
+    array->first.stride = bytes;
+    array->first.mask =
+        port->op == TN_OP_INPUT ? OP(AND, l->valid, tn_code_given(l->code, TN_LANE_BOUND, tn_port_of(port))) : l->valid;
+  }
+  return array;
+}
+
+tn_lowered tn_lower_input(tn_lowering *l, const tn_node *node) {
+  const tn_array *array = tn_layout_of(node) == TN_UNIFORM ? NULL : port_array(l, node);
+  if (tn_is_array(node) || tn_is_large(node)) return (tn_lowered){.array = node->type == TN_BOOL ? NULL : array};
+  int count = tn_count(node), step = tn_layout_of(node) == TN_PACKED ? 64 : 1;
+  tn_cell *cells = NEW(tn_cell, count);
+  for (int cell = 0; cell < count; cell += step) {
+    tn_lane bits = array ? tn_array_load(l, array, WORD((uint64_t)(cell / step)), 0) : 0;
+    if (step == 64) tn_spread_word(l, bits, cells + cell, count - cell < 64 ? count - cell : 64);
+    else
+      cells[cell] =
+          (tn_cell){array ? tn_lower_loaded(l->code, node->type, bits) : tn_lower_uniform(l->code, node), TN_WHOLE};
+  }
+  return (tn_lowered){.cells = cells};
+}
+
+/* Neighbouring cells are joined into the widest stores that fit, so that a short row is one contiguous vector. */
+static void write_numbers(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
+  tn_address address = port_array(l, node)->first;
+  int count = tn_count(node), size = address.size;
+  for (int cell = 0, joined = 8 / size; cell < count; cell += joined) {
+    while (cell + joined > count) joined /= 2;
+    tn_lane word = WORD(0);
+    for (int i = 0; i < joined; i++)
+      word = OP(OR, word,
+                BY(SHL_BY, tn_lower_stored(l->code, node->type, tn_cell_value(l, cells[cell + i])),
+                   (uint64_t)(8 * size * i)));
+    address.size = joined * size;
+    tn_code_store(l->code, address, word);
+    address.offset = BY(ADD, address.offset, (uint64_t)address.size);
+  }
+}
+
+/* The prelude turns the packed words into the format asked for, while they are in the cache. */
+static void write_bools(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
+  int count = tn_count(node), port = tn_port_of(node);
+  const tn_array *words = tn_local_array(l, node, (count + 63) / 64);
+  for (int start = 0; start < count; start += 64) {
+    tn_lane word = tn_gather_word(l, cells + start, count - start < 64 ? count - start : 64);
+    tn_array_store(l, words, WORD((uint64_t)start / 64), 0, word);
+  }
+  tn_instruction write = {TN_LANE_WRITE_BITS, .varying = true, .memory = words->first.memory};
+  write.operands[0] =
+      tn_layout_of(node) == TN_PACKED ? WORD(TN_AS_BITS) : tn_code_given(l->code, TN_LANE_ARGUMENT, port);
+  write.operands[1] = WORD((uint64_t)(node->shape.rank ? node->shape.extent[0] : 1));
+  write.operands[2] = WORD((uint64_t)count);
+  write.operands[3] = WORD((uint64_t)port);
+  tn_code_add(l->code, write);
+}
+
+static void write_totals(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
+  bool least = tn_layout_of(node) == TN_LEAST;
+  for (int cell = 0; cell < tn_count(node); cell++) {
+    tn_lane value = SELECT(l->valid, cells[cell].value, WORD(least ? UINT64_MAX : 0));
+    tn_code_add(l->code, (tn_instruction){least ? TN_LANE_LEAST : TN_LANE_TOTAL,
+                                          {value},
+                                          (uint64_t)cell,
+                                          .varying = true,
+                                          .memory = tn_code_port(l->code, tn_port_of(node))});
+  }
+}
+
+void tn_lower_output(tn_lowering *l, int id) {
+  const tn_node *node = tn_node_at(l, id);
+  int value = node->operands[0];
+  tn_layout layout = tn_layout_of(node);
+  if (node->operand_count == 2) return;
+  tn_code_region(l->code, tn_code_given(l->code, TN_LANE_BOUND, tn_port_of(node)));
+  tn_lower_scope(l, id, 0, id);
+  if (layout == TN_TOTAL || layout == TN_LEAST) write_totals(l, node, tn_cells_of(l, value));
+  else if (layout == TN_TILES || (tn_is_array(node) && !l->values[value].cells))
+    tn_array_assign(l, port_array(l, node), value, 0);
+  else if (node->type == TN_BOOL && node->shape.rank) write_bools(l, node, tn_cells_of(l, value));
+  else write_numbers(l, node, tn_cells_of(l, value));
+  tn_code_close(l->code);
+}
+
+void tn_lower_updates(tn_lowering *l) {
+  int outputs[TN_MAX_PORTS], values[TN_MAX_PORTS], count = 0;
+  const tn_array *arrays[TN_MAX_PORTS];
+  for (int i = 0, all = tn_list_outputs(l->graph, outputs); i < all; i++) {
+    const tn_node *node = tn_node_at(l, outputs[i]);
+    if (node->operand_count == 1 || node->operands[0] == node->operands[1]) continue;
+    const tn_array *array = l->values[node->operands[1]].array;
+    arrays[count] = array ? array : port_array(l, node);
+    values[count++] = node->operands[0];
+  }
+  tn_arrays_assign(l, arrays, values, count, 0);
+}

@@ -1,0 +1,90 @@
+/* Reductions and searches in an item kernel. On bools, a sum is a population count and `any` is a test. */
+#include "tensor/lower/items.h"
+
+/* Some cells of one lane value. Order is no matter to a reduction, so they are used where they lie. */
+typedef struct bunch {
+  tn_lane source;
+  uint64_t bits;
+} bunch;
+
+static int make_bunches(const tn_cell *cells, int count, int64_t stride, bunch *bunches) {
+  int made = 0;
+  for (const tn_cell *cell = cells; count--; cell += count ? stride : 0) {
+    uint64_t bit = cell->bit == TN_WHOLE ? 1 : 1ULL << cell->bit;
+    int found = made - 1;
+    while (found >= 0 && made - found <= 64 && bunches[found].source != cell->value) found--;
+    if (found < 0 || bunches[found].source != cell->value || bunches[found].bits & bit)
+      bunches[found = made++] = (bunch){cell->value, 0};
+    bunches[found].bits |= bit;
+  }
+  return made;
+}
+
+static tn_lane reduce_bools(tn_lowering *l, tn_op op, const bunch *bunches, int count) {
+  tn_lane words = WORD(0), masks = tn_code_truth(l->code, op == TN_OP_MIN);
+  for (const bunch *b = bunches; b < bunches + count; b++) {
+    bool is_mask = l->code->at[b->source].is_mask;
+    tn_lane bits = is_mask ? tn_lower_cast(l->code, b->source, TN_BOOL, TN_I32) : BY(AND, b->source, b->bits);
+    if (op == TN_OP_ADD) words = OP(ADD, words, OP(COUNT, bits, 0));
+    else if (is_mask) masks = tn_lower_binary(l->code, op, TN_BOOL, masks, b->source);
+    else words = OP(OR, words, op == TN_OP_MIN ? BY(XOR, bits, b->bits) : bits);
+  }
+  if (op == TN_OP_ADD) return BY(AND, words, UINT32_MAX);
+  return tn_lower_binary(l->code, op, TN_BOOL, masks, op == TN_OP_MIN ? BY(EQ, words, 0) : BY(NE, words, 0));
+}
+
+void tn_lower_reduce(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  const tn_node *source = tn_operand(l->graph, node, 0);
+  const tn_cell *from = tn_cells_of(l, node->operands[0]);
+  tn_op op = (tn_op)node->data[0];
+  int axis = (int)node->data[1], length = source->shape.extent[axis],
+      inner = (int)tn_span(source->shape, axis + 1, source->shape.rank);
+  /* What lies after the axis is folded as a whole, so that stacked planes are combined a word at a time. */
+  tn_shape slab = {source->shape.rank - axis - 1, {0}};
+  for (int i = 0; i < slab.rank; i++) slab.extent[i] = source->shape.extent[axis + 1 + i];
+  tn_parts parts = tn_parts_of(node->type, slab);
+  bunch *bunches = NEW(bunch, length);
+  for (int outer = 0; outer < tn_count(node); outer += inner, from += (ptrdiff_t)length * inner)
+    for (int part = 0; part < parts.count; part++) {
+      tn_lane total;
+      if (source->type == TN_BOOL && !parts.packed) {
+        total = reduce_bools(l, op, bunches, make_bunches(from + part, length, inner, bunches));
+      } else {
+        tn_op step = !parts.packed ? op : op == TN_OP_MIN ? TN_OP_AND : TN_OP_OR;
+        total = tn_get_part(l, parts, from, part);
+        for (ptrdiff_t i = 1; i < length; i++)
+          total = tn_lower_binary(l->code, step, node->type, total, tn_get_part(l, parts, from + i * inner, part));
+      }
+      tn_set_part(l, parts, cells + outer, part, total);
+    }
+}
+
+/* Finds the word that holds the answer by running counts, then searches that one word. */
+void tn_lower_nth(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  const tn_cell *from = tn_cells_of(l, node->operands[0]);
+  int count = tn_count(tn_operand(l->graph, node, 0));
+  tn_lane n = tn_scalar_of(l, node->operands[1]), zero = WORD(0), chosen = zero, skipped = zero, base = zero,
+          total = zero;
+  for (int start = 0; start < count; start += 64) {
+    tn_lane word = tn_gather_word(l, from + start, count - start < 64 ? count - start : 64), earlier = OP(LT, n, total);
+    chosen = SELECT(earlier, chosen, word);
+    skipped = SELECT(earlier, skipped, total);
+    base = SELECT(earlier, base, WORD((uint64_t)start));
+    total = OP(ADD, total, OP(COUNT, word, 0));
+  }
+  tn_lane rank = OP(SUB, n, skipped), within = count <= 8 ? OP(NTH_IN_BYTE, chosen, rank) : OP(NTH, chosen, rank);
+  tn_lane index = OP(ADD, base, within), found = OP(LT, n, total);
+  *cells = (tn_cell){SELECT(found, index, WORD((uint64_t)count)), TN_WHOLE};
+}
+
+void tn_lower_first(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  const tn_cell *from = tn_cells_of(l, node->operands[0]);
+  tn_parts parts = tn_parts_of(TN_BOOL, node->shape);
+  tn_lane zero = WORD(0), before = zero;
+  if (!parts.packed) *cells = *from;
+  for (int part = 0; parts.packed && part < parts.count; part++) {
+    tn_lane word = tn_get_part(l, parts, from, part), lowest = OP(AND, word, OP(SUB, zero, word));
+    tn_set_part(l, parts, cells, part, SELECT(OP(EQ, before, zero), lowest, zero));
+    before = OP(OR, before, word);
+  }
+}

@@ -1,0 +1,96 @@
+/* The CPU backend: chooses an instruction set, finds or compiles each kernel, and shares a batch among threads. */
+#include "tensor/runtime/device.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+  LEAST_SHARE = 20000,   /* the instructions that make waking a thread worth while */
+  SHARES_IF_UNEVEN = 32, /* for each thread */
+};
+
+static bool runs_here(const tn_target *target) {
+#if defined(__x86_64__)
+#define HAS(feature) __builtin_cpu_supports(feature)
+  bool avx2 = HAS("avx2") && HAS("bmi") && HAS("bmi2");
+  if (!strcmp(target->name, "cpu:avx512"))
+    return avx2 && HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vbmi") &&
+           HAS("avx512vbmi2") && HAS("avx512bitalg") && HAS("avx512vpopcntdq");
+  return !strcmp(target->name, "cpu:sse2") || (avx2 && !strcmp(target->name, "cpu:avx2"));
+#elif defined(__aarch64__)
+  return !strcmp(target->name, "cpu:neon");
+#else
+#error "Simul runs on x86-64 and 64-bit Arm"
+#endif
+}
+
+static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
+  const tn_graph *graph = loaded->kernel->graph;
+  for (int id = 1; id < graph->count; id++)
+    loaded->uneven |= graph->nodes[id].op == TN_OP_LOOP || graph->nodes[id].op == TN_OP_RAGGED_SUM;
+  const tn_prebuilt *prebuilt = tn_find_prebuilt(device, loaded->kernel);
+  if (prebuilt) {
+    loaded->run = prebuilt->run;
+    loaded->cost = prebuilt->cost;
+    return TN_OK;
+  }
+  char *source = NULL;
+  tn_status status = tn_kernel_source(device, loaded, &source, error);
+  if (!status) status = tn_load_source(source, device->target->flags, &loaded->module, error);
+  free(source);
+  if (status) return status;
+  *(void **)&loaded->run = dlsym(loaded->module, TN_KERNEL_NAME);
+  return loaded->run ? TN_OK : tn_fail(error, TN_UNAVAILABLE, "the C compiler's output holds no kernel");
+}
+
+static void unload(tn_device *device, tn_loaded *loaded) {
+  (void)device;
+  if (loaded->module) dlclose(loaded->module);
+}
+
+/* Even work is split once, so that each thread meets the same items, already in its cache, on every launch. */
+static tn_status launch(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+                        tn_error *error) {
+  (void)error;
+  uint64_t items = (uint64_t)batch, units = (items + TN_ITEM_ALIGNMENT - 1) / TN_ITEM_ALIGNMENT;
+  uint64_t threads = (uint64_t)device->threads, shares = threads * (loaded->uneven ? SHARES_IF_UNEVEN : 1);
+  uint64_t worthwhile = items / (LEAST_SHARE / loaded->cost + 1);
+  if (shares > units) shares = units;
+  if (shares > worthwhile) shares = worthwhile;
+  if (threads == 1 || shares < 2) {
+    loaded->run(arguments, 0, items);
+    return TN_OK;
+  }
+#define RUN_SHARES                                                  \
+  for (uint64_t share = 0; share < shares; share++)                 \
+  loaded->run(arguments, units *share / shares * TN_ITEM_ALIGNMENT, \
+              share + 1 < shares ? units * (share + 1) / shares * TN_ITEM_ALIGNMENT : items)
+  if (shares > threads) {
+#pragma omp parallel for num_threads(device->threads) schedule(dynamic)
+    RUN_SHARES;
+    return TN_OK;
+  }
+#pragma omp parallel for num_threads(device->threads) schedule(static)
+  RUN_SHARES;
+  return TN_OK;
+}
+
+tn_status tn_open_cpu(tn_device *device, const char *name, tn_error *error) {
+  bool best = !strcasecmp(name, "cpu");
+  const tn_target *target = tn_targets;
+  while (target->name && !(best ? runs_here(target) : !strcasecmp(target->name, name))) target++;
+  if (!target->name)
+    return tn_fail(error, TN_INVALID, "there is no device '%s'; choose cpu, cpu:avx512, cpu:avx2, cpu:sse2 or cpu:neon",
+                   name);
+  if (!runs_here(target))
+    return tn_fail(error, TN_UNAVAILABLE, "this processor cannot run %s; choose cpu for its best", name);
+  tn_use_host_memory(device);
+  device->target = target;
+  device->backend.load = load;
+  device->backend.unload = unload;
+  device->backend.launch = launch;
+  snprintf(device->name, sizeof device->name, "%s", target->name);
+  return TN_OK;
+}

@@ -1,0 +1,111 @@
+/* Opens a device by name, and passes the public calls on to its backend. */
+#include "tensor/runtime/device.h"
+
+#include "tensor/interpret/evaluate.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static tn_status interpret(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+                           tn_error *error) {
+  (void)device;
+  return tn_interpret(loaded->kernel->graph, TN_CPU_TILE, batch, arguments, error);
+}
+
+static tn_status complete(tn_device *device, const char *name, tn_error *error) {
+  if (device->threads < 1 || device->threads > TN_MAX_THREADS)
+    return tn_fail(error, TN_INVALID, "cannot use %d threads; choose from 1 to %d", device->threads, TN_MAX_THREADS);
+  if (!strncasecmp(name, "cpu", 3)) return tn_open_cpu(device, name, error);
+  if (strcasecmp(name, "interpreter") != 0)
+    return tn_fail(error, TN_INVALID, "there is no device '%s'; choose cpu or interpreter", name);
+  tn_use_host_memory(device);
+  device->backend.launch = interpret;
+  snprintf(device->name, sizeof device->name, "interpreter");
+  return TN_OK;
+}
+
+tn_device *tn_device_open(const tn_device_options *options, tn_error *error) {
+  tn_device_options given = options ? *options : (tn_device_options){0};
+  tn_device *device = calloc(1, sizeof *device);
+  if (!device) {
+    tn_describe(error, TN_NO_MEMORY, "out of memory while opening a device");
+    return NULL;
+  }
+  device->threads = given.threads ? given.threads : omp_get_max_threads();
+  device->prebuilt = given.prebuilt;
+  if (complete(device, given.name ? given.name : "cpu", error) == TN_OK) return device;
+  tn_device_close(device);
+  return NULL;
+}
+
+void tn_device_close(tn_device *device) { free(device); }
+const char *tn_device_name(const tn_device *device) { return device->name; }
+int tn_device_threads(const tn_device *device) { return device->threads; }
+uint64_t tn_device_capacity(const tn_device *device) { return device->capacity; }
+bool tn_devices_share_memory(const tn_device *a, const tn_device *b) {
+  return a->backend.allocate == b->backend.allocate;
+}
+
+void *tn_allocate(tn_device *device, size_t bytes, tn_error *error) {
+  return device->backend.allocate(device, bytes ? bytes : 1, error);
+}
+
+void tn_release(tn_device *device, void *memory) {
+  if (memory) device->backend.release(device, memory);
+}
+
+tn_status tn_upload(tn_device *device, void *to, const void *host, size_t bytes, tn_error *error) {
+  return bytes ? device->backend.transfer(device, to, host, bytes, true, error) : TN_OK;
+}
+
+tn_status tn_download(tn_device *device, void *host, const void *from, size_t bytes, tn_error *error) {
+  return bytes ? device->backend.transfer(device, host, from, bytes, false, error) : TN_OK;
+}
+
+uint64_t tn_tiles_bytes(int64_t items, int64_t words) {
+  return ((uint64_t)items + TN_ITEM_ALIGNMENT - 1) / TN_ITEM_ALIGNMENT * TN_ITEM_ALIGNMENT * (uint64_t)words * 8;
+}
+
+tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
+  return copy->items > 0 && copy->words > 0 ? device->backend.copy_tiles(device, copy, error) : TN_OK;
+}
+
+tn_status tn_list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t cells, int64_t *offsets,
+                       int32_t *indices, tn_error *error) {
+  return device->backend.list_true(device, packed, rows, (cells + 63) / 64, offsets, indices, error);
+}
+
+const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *kernel) {
+  for (const tn_prebuilt *const *table = device->prebuilt; table && *table; table++)
+    for (const tn_prebuilt *entry = *table; entry->run; entry++)
+      if (!memcmp(entry->key, kernel->key.half, sizeof entry->key) && !strcmp(entry->target, device->target->name))
+        return entry;
+  return NULL;
+}
+
+typedef struct printing {
+  tn_arena arena;
+  const tn_target *target;
+  tn_loaded *loaded;
+  FILE *file;
+} printing;
+
+static void print_kernel(void *context) {
+  printing *p = context;
+  const tn_code *code = tn_lower_kernel(&p->arena, p->loaded->kernel, p->target);
+  p->loaded->cost = tn_code_cost(code);
+  tn_emit_prelude(p->file, p->target, code->lane_bits);
+  tn_emit_kernel(p->file, code, TN_KERNEL_NAME);
+}
+
+tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error) {
+  size_t size;
+  printing p = {.target = device->target, .loaded = loaded, .file = open_memstream(source, &size)};
+  tn_status status = p.file ? tn_arena_attempt(&p.arena, print_kernel, &p, error) : TN_OK;
+  tn_arena_free(&p.arena);
+  bool whole = p.file && !ferror(p.file);
+  if (p.file && fclose(p.file)) whole = false;
+  return status || whole ? status : tn_fail(error, TN_NO_MEMORY, "out of memory while writing a kernel");
+}

@@ -1,0 +1,53 @@
+/* The seam between programs and machines. A new kind of device is one tn_backend. */
+#ifndef TENSOR_RUNTIME_DEVICE_H
+#define TENSOR_RUNTIME_DEVICE_H
+
+#include "tensor/emit/emit.h"
+
+#include <simul/runtime.h>
+
+#define TN_KERNEL_NAME "kernel"
+
+/* A kernel made ready to launch. */
+typedef struct tn_loaded {
+  const tn_kernel *kernel;
+  void (*run)(const void *arguments, uint64_t first, uint64_t end);
+  void *module;
+  uint64_t cost;
+  bool uneven; /* items differ in how long they take */
+} tn_loaded;
+
+typedef struct tn_backend {
+  tn_status (*load)(tn_device *device, tn_loaded *loaded, tn_error *error);
+  void (*unload)(tn_device *device, tn_loaded *loaded);
+  tn_status (*launch)(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+                      tn_error *error);
+  void *(*allocate)(tn_device *device, size_t bytes, tn_error *error);
+  void (*release)(tn_device *device, void *memory);
+  tn_status (*transfer)(tn_device *device, void *to, const void *from, size_t bytes, bool upward, tn_error *error);
+  tn_status (*copy_tiles)(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
+  tn_status (*list_true)(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
+                         int32_t *indices, tn_error *error);
+} tn_backend;
+
+struct tn_device {
+  tn_backend backend;
+  char name[32];
+  const tn_target *target; /* NULL for the interpreter */
+  const tn_prebuilt *const *prebuilt;
+  int threads;
+  uint64_t capacity;
+};
+
+const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *kernel);
+/* Lowers and prints a kernel for the device, and notes its cost. The caller frees the source. */
+tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error);
+
+/* Each completes a device whose options are filled in. */
+tn_status tn_open_cpu(tn_device *device, const char *name, tn_error *error);
+void tn_use_host_memory(tn_device *device);
+
+/* Compiles C to a shared object through the cache, and opens it (compile.c). */
+tn_status tn_load_source(const char *source, const char *flags, void **module, tn_error *error);
+
+#endif
