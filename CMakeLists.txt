@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.21)
+project(simul VERSION 0.1.0 DESCRIPTION "A parallel game-simulation engine" LANGUAGES C)
+
+option(SIMUL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SIMUL_TESTS "Build the tests, if Criterion is there" ${PROJECT_IS_TOP_LEVEL})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(GNUInstallDirs)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig QUIET)
+find_path(XXHASH_FOLDER xxhash.h REQUIRED)
+set(public_folders tensor/include engine/include games/include)
+list(TRANSFORM public_folders PREPEND "${PROJECT_SOURCE_DIR}/")
+
+# What every hand-written file is compiled with. Floats are never contracted, because constants must fold as they run.
+add_library(simul_settings INTERFACE)
+math(EXPR release "${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH}")
+target_compile_definitions(simul_settings INTERFACE _DEFAULT_SOURCE SIM_RELEASE=${release} SIM_VERSION="${PROJECT_VERSION}")
+target_compile_options(simul_settings INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-unused-parameter -ffp-contract=off)
+target_include_directories(simul_settings INTERFACE "${PROJECT_SOURCE_DIR}" ${public_folders})
+target_link_libraries(simul_settings INTERFACE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+if(SIMUL_SANITIZE)
+  target_compile_options(simul_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
+  target_link_options(simul_settings INTERFACE -fsanitize=address,undefined)
+endif()
+
+# The core is everything but the shipped games' kernels, which a generator that links the core then writes.
+file(GLOB preludes CONFIGURE_DEPENDS tensor/emit/prelude/*.h)
+set(embedded "${PROJECT_BINARY_DIR}/generated/preludes.c")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/tensor/emit/prelude" "-DOUTPUT=${embedded}" -P "${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake"
+  DEPENDS ${preludes} tools/cmake/embed.cmake
+  VERBATIM)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS tensor/*.c engine/*.c games/*.c)
+list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/games/open.c")
+add_library(simul_core OBJECT ${core_sources} "${embedded}")
+target_include_directories(simul_core SYSTEM PRIVATE "${XXHASH_FOLDER}")
+target_link_libraries(simul_core PRIVATE simul_settings)
+
+include(tools/cmake/kernels.cmake)
+
+add_library(simul games/open.c $<TARGET_OBJECTS:simul_core> $<TARGET_OBJECTS:simul_kernels>)
+add_library(simul::simul ALIAS simul)
+target_include_directories(simul PUBLIC "$<BUILD_INTERFACE:${public_folders}>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(simul PRIVATE $<BUILD_INTERFACE:simul_settings> OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+include(tools/cmake/install.cmake)
+
+foreach(tool cli bench)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/tools/${tool}/CMakeLists.txt")
+  add_subdirectory(tools/${tool})
+  endif()
+endforeach()
+if(SIMUL_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
+  enable_testing()
+  add_subdirectory(tests)
+endif()

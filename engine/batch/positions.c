@@ -1,0 +1,93 @@
+/* Positions in and out of a store. The host converts between fields and words; the rules derive the rest. */
+#include "engine/batch/runner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Slots on the host, region after region. */
+typedef struct mirror {
+  const sim_facts *facts;
+  int64_t count;
+  uint64_t *words;
+} mirror;
+
+static tn_status open_mirror(mirror *m, const sim_runner *runner, int64_t count, tn_error *error) {
+  *m = (mirror){&runner->game->facts, count, calloc((size_t)count + 1, runner->game->facts.info.state_bytes)};
+  return m->words ? TN_OK : tn_fail(error, TN_NO_MEMORY, "out of memory for %lld positions", (long long)count);
+}
+
+static void locate(const mirror *m, int64_t slot, uint64_t *regions[SIM_MAX_REGIONS]) {
+  uint64_t *start = m->words;
+  for (int region = 0; region < m->facts->region_count; region++) {
+    regions[region] = start + slot * m->facts->region_words[region];
+    start += m->count * m->facts->region_words[region];
+  }
+}
+
+static tn_status transfer(sim_runner *runner, const sim_store *store, const mirror *m, bool upward, tn_error *error) {
+  uint64_t *regions[SIM_MAX_REGIONS];
+  locate(m, 0, regions);
+  for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
+    TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
+  return TN_OK;
+}
+
+static tn_status refuse(const mirror *m, int64_t index, const char *why, tn_error *error) {
+  if (m->count == 1) return tn_fail(error, TN_INVALID, "that is not a position of %s: %s", m->facts->info.name, why);
+  return tn_fail(error, TN_INVALID, "position %lld is not a position of %s: %s", (long long)index, m->facts->info.name,
+                 why);
+}
+
+static tn_status encode(const mirror *m, const char *positions, tn_error *error) {
+  const sim_facts *facts = m->facts;
+  for (int64_t slot = 0; slot < m->count; slot++, positions += facts->info.position_bytes) {
+    uint64_t *regions[SIM_MAX_REGIONS];
+    int32_t mover;
+    memcpy(&mover, positions + sim_to_play_offset(facts), sizeof mover);
+    if (mover < 0 || mover >= facts->info.players) return refuse(m, slot, "to_play is not one of its players", error);
+    locate(m, slot, regions);
+    sim_encode_position(facts, positions, regions);
+  }
+  return TN_OK;
+}
+
+/* The mirror has served its purpose by now, and receives the flaws. */
+static tn_status settle(sim_runner *runner, const sim_store *store, const mirror *m, void *flaws, tn_error *error) {
+  sim_call call = sim_runner_call(runner, store);
+  call.ports[SIM_PORT_MODE].value = SIM_FROM_POSITION;
+  call.ports[SIM_PORT_FLAW].data = flaws;
+  TN_TRY(sim_runner_launch(runner, SIM_BEGIN, m->count, &call, error));
+  TN_TRY(tn_download(runner->device, m->words, flaws, (size_t)m->count, error));
+  for (int64_t slot = 0; slot < m->count; slot++) {
+    int flaw = ((const uint8_t *)m->words)[slot];
+    if (flaw) return refuse(m, slot, flaw < SIM_MAX_FLAWS ? m->facts->setup.flaws[flaw] : "the rules reject it", error);
+  }
+  return TN_OK;
+}
+
+tn_status sim_store_set_positions(sim_runner *runner, const sim_store *store, int64_t count, const void *positions,
+                                  tn_error *error) {
+  mirror m;
+  TN_TRY(open_mirror(&m, runner, count, error));
+  void *flaws = tn_allocate(runner->device, (size_t)count, error);
+  tn_status status = flaws ? encode(&m, positions, error) : TN_NO_MEMORY;
+  if (!status) status = transfer(runner, store, &m, true, error);
+  if (!status) status = settle(runner, store, &m, flaws, error);
+  tn_release(runner->device, flaws);
+  free(m.words);
+  return status;
+}
+
+tn_status sim_store_get_positions(sim_runner *runner, const sim_store *store, int64_t count, void *positions,
+                                  tn_error *error) {
+  mirror m;
+  TN_TRY(open_mirror(&m, runner, count, error));
+  tn_status status = transfer(runner, store, &m, false, error);
+  for (int64_t slot = 0; !status && slot < count; slot++) {
+    uint64_t *regions[SIM_MAX_REGIONS];
+    locate(&m, slot, regions);
+    sim_decode_position(m.facts, regions, (char *)positions + (size_t)slot * m.facts->info.position_bytes);
+  }
+  free(m.words);
+  return status;
+}

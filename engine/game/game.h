@@ -1,0 +1,105 @@
+/* What a game is inside the engine: plain facts, a graph for each function of its rules, and its action names. */
+#ifndef ENGINE_GAME_GAME_H
+#define ENGINE_GAME_GAME_H
+
+#include <simul/engine.h>
+#include <simul/rules.h>
+
+/* The variables of a slot: the game's fields, then the engine's own. */
+enum {
+  SIM_TO_PLAY = SIM_MAX_FIELDS,
+  SIM_REASON,
+  SIM_LEGAL,
+  SIM_PLY,
+  SIM_STREAM, /* 0 in a real game; a fork has another, so that its chance differs */
+  SIM_VARIABLES,
+};
+
+typedef enum sim_function {
+  SIM_START,
+  SIM_FIND_LEGAL,
+  SIM_PLAY,
+  SIM_ENDING,
+  SIM_PAYOFF,
+  SIM_OBSERVE,
+  SIM_SETTLE,
+  SIM_SCORE,
+  SIM_FUNCTIONS
+} sim_function;
+
+/* The ports of a function's graph. Inputs begin with the variables. */
+enum {
+  SIM_IN_ARGUMENT = SIM_VARIABLES, /* i32: the action, player or reason; in ending(), whether the limit is reached */
+  SIM_IN_RANDOM,                   /* u32[sites] */
+  SIM_IN_FORCED,                   /* i32[sites] */
+  SIM_OUT_RESULT,
+  SIM_OUT_VARIABLES,
+  SIM_OUT_OUTCOMES = SIM_OUT_VARIABLES + SIM_VARIABLES,         /* an i32 for each site */
+  SIM_OUT_IMPOSSIBLE = SIM_OUT_OUTCOMES + SIM_MAX_CHANCE_SITES, /* a bool for each: the forced outcome has no weight */
+  SIM_FUNCTION_PORTS = SIM_OUT_IMPOSSIBLE + SIM_MAX_CHANCE_SITES,
+};
+
+/* A slot is stored as 64-bit words, in regions: its game number, everything that packs into bits, and then one for
+ * each long array of u64, which kernels update in place. */
+enum { SIM_NUMBER_REGION, SIM_PACKED_REGION, SIM_MAX_REGIONS = 8 };
+
+/* A variable is `runs` runs of `run_bits` bits, `stride` apart: a run is a plane of bools, or one number. */
+typedef struct sim_place {
+  int32_t region, offset, runs, run_bits, stride; /* no runs: the game has no such field */
+} sim_place;
+
+typedef struct sim_facts {
+  sim_game_info info;
+  sim_setup setup;
+  sim_field variables[SIM_VARIABLES];
+  sim_place places[SIM_VARIABLES];
+  int region_count, region_words[SIM_MAX_REGIONS];
+  float initial[SIM_MAX_FIELDS];           /* of the fields that name an option */
+  int field_variables[SIM_MAX_FIELDS + 1]; /* for each field of a position */
+  int forfeit_reason;
+  bool channels_last, rewards_in_play;
+} sim_facts;
+
+struct sim_game {
+  sim_facts facts;
+  tn_graph *functions[SIM_FUNCTIONS];
+  char (*action_names)[SIM_NAME_BYTES];
+  const tn_prebuilt *const *prebuilt;
+};
+
+/* options.c */
+typedef struct sim_choices {
+  double values[SIM_MAX_OPTIONS];
+  int integers[SIM_MAX_OPTIONS];
+  int max_plies; /* 0 if not given */
+  bool channels_last;
+} sim_choices;
+tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices *choices, tn_error *error);
+void sim_write_spec(const sim_rules *rules, const sim_choices *choices, char spec[SIM_SPEC_BYTES]);
+
+/* trace.c, chance.c */
+struct sim_tracer {
+  sim_game_info *info;
+  bool may_draw;
+};
+tn_status sim_trace(sim_game *game, const sim_rules *rules, const int *option, tn_error *error);
+
+/* layout.c. `regions` points to one slot's words in each region, which start as zeros when encoding. */
+tn_status sim_lay_out(sim_facts *facts, tn_error *error);
+void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions);
+void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position);
+
+/* grid.c: notation for games with a sim_grid. */
+void sim_grid_name(const sim_setup *setup, int action, char name[SIM_NAME_BYTES]);
+tn_status sim_grid_parse(const sim_facts *facts, const char *text, void *position, tn_error *error);
+void sim_grid_print(const sim_facts *facts, const void *position, FILE *file);
+void sim_grid_draw(const sim_facts *facts, const void *position, FILE *file);
+
+/* transfer.c */
+sim_game *sim_game_read(const void *bytes, size_t size, const tn_prebuilt *const *prebuilt, tn_error *error);
+
+static inline size_t sim_to_play_offset(const sim_facts *facts) {
+  return facts->info.fields[facts->info.field_count - 1].offset;
+}
+
+#endif

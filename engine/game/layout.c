@@ -1,0 +1,108 @@
+/* Places each variable of a slot in memory, and converts between those bits and positions on the host. */
+#include "engine/game/game.h"
+
+#include <string.h>
+
+enum { SHORTEST_ARRAY = 33, MAX_PACKED_WORDS = 384, MAX_FIELD_CELLS = 1 << 16, STREAM_BITS = 8 };
+
+static int round_up(int value, int step) { return (value + step - 1) / step * step; }
+static int bits_for(int largest) { return 32 - __builtin_clz((unsigned)largest | 1); }
+
+static bool is_valid(const sim_field *field) {
+  int64_t cells = 1;
+  for (int axis = 0; axis < field->shape.rank && axis < TN_MAX_RANK && cells > 0 && cells <= MAX_FIELD_CELLS; axis++)
+    cells *= field->shape.extent[axis];
+  return (unsigned)field->type <= TN_F32 && (unsigned)field->shape.rank <= TN_MAX_RANK && cells > 0 &&
+         cells <= MAX_FIELD_CELLS;
+}
+
+static sim_place measure(const sim_field *field, int number_bits) {
+  int cells = (int)tn_cells(field->shape), plane = 1;
+  if (field->type != TN_BOOL) return (sim_place){.runs = cells, .run_bits = number_bits, .stride = number_bits};
+  for (int axis = field->shape.rank - 1; axis >= 0 && axis >= field->shape.rank - 2; axis--)
+    plane *= field->shape.extent[axis];
+  return (sim_place){.runs = cells / plane, .run_bits = plane, .stride = plane > 32 ? round_up(plane, 64) : plane};
+}
+
+static void list_position_fields(sim_facts *facts) {
+  sim_game_info *info = &facts->info;
+  for (int i = 0; i <= SIM_TO_PLAY; i++) {
+    const sim_field *variable = &facts->variables[i];
+    if (!facts->places[i].runs || variable->derived) continue;
+    facts->field_variables[info->field_count] = i;
+    sim_position_field *field = &info->fields[info->field_count++];
+    *field = (sim_position_field){.type = variable->type, .shape = variable->shape, .offset = info->position_bytes};
+    memcpy(field->name, variable->name, SIM_NAME_BYTES - 1);
+    info->position_bytes += (size_t)round_up((int)tn_cells(field->shape) * tn_type_bytes(field->type), 8);
+  }
+}
+
+/* A variable starts a new word rather than straddle two, so that a plane is loaded as it is used. */
+tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
+  const sim_game_info *info = &facts->info;
+  int bits[SIM_VARIABLES] = {[SIM_TO_PLAY] = bits_for(info->players - 1),
+                             [SIM_REASON] = bits_for(info->reason_count - 1),
+                             [SIM_PLY] = bits_for(SIM_MAX_PLIES),
+                             [SIM_STREAM] = STREAM_BITS},
+      used = 0;
+  memcpy(facts->variables, facts->setup.fields, sizeof facts->setup.fields);
+  facts->variables[SIM_TO_PLAY] = (sim_field){"to_play", TN_I32};
+  facts->variables[SIM_REASON] = (sim_field){"reason", TN_I32};
+  facts->variables[SIM_LEGAL] = (sim_field){"legal", TN_BOOL, TN_SHAPE(info->actions)};
+  facts->variables[SIM_PLY] = (sim_field){"ply", TN_I32};
+  facts->variables[SIM_STREAM] = (sim_field){"stream", TN_U8};
+  facts->region_count = SIM_PACKED_REGION + 1;
+  for (int i = 0; i < SIM_VARIABLES; i++) {
+    const sim_field *field = &facts->variables[i];
+    if (!*field->name) continue;
+    if (!is_valid(field))
+      return tn_fail(error, TN_INVALID, "%s: the field %s cannot be %s; it needs 1 to %d cells", info->name,
+                     field->name, tn_label_of(field->type, field->shape).text, MAX_FIELD_CELLS);
+    sim_place *place = &facts->places[i];
+    *place = measure(field, bits[i] ? bits[i] : 8 * tn_type_bytes(field->type));
+    if (field->type == TN_U64 && place->runs >= SHORTEST_ARRAY && facts->region_count < SIM_MAX_REGIONS) {
+      facts->region_words[place->region = facts->region_count++] = place->runs;
+      continue;
+    }
+    int span = (place->runs - 1) * place->stride + place->run_bits;
+    place->region = SIM_PACKED_REGION;
+    place->offset = used % 64 + span > 64 ? round_up(used, 64) : used;
+    used = place->offset + span;
+  }
+  if (used > 64 * MAX_PACKED_WORDS)
+    return tn_fail(error, TN_INVALID,
+                   "%s: its fields take %d bytes, and the limit is %d, not counting long arrays of u64", info->name,
+                   used / 8, 8 * MAX_PACKED_WORDS);
+  facts->region_words[SIM_NUMBER_REGION] = 1;
+  facts->region_words[SIM_PACKED_REGION] = round_up(used, 64) / 64;
+  for (int region = 0; region < facts->region_count; region++)
+    facts->info.state_bytes += 8 * (size_t)facts->region_words[region];
+  list_position_fields(facts);
+  return TN_OK;
+}
+
+/* A bool is a byte of the position and a bit of the slot; a number's bits are in the same order in both. */
+static void convert(const sim_facts *facts, unsigned char *position, uint64_t *const *regions, bool encoding) {
+  for (int i = 0; i < facts->info.field_count; i++) {
+    const sim_position_field *field = &facts->info.fields[i];
+    const sim_place *place = &facts->places[facts->field_variables[i]];
+    bool bools = field->type == TN_BOOL;
+    ptrdiff_t run_bytes = bools ? place->run_bits : tn_type_bytes(field->type);
+    for (int run = 0; run < place->runs; run++)
+      for (int bit = 0; bit < place->run_bits; bit++) {
+        int at = place->offset + run * place->stride + bit;
+        unsigned char *byte = position + field->offset + run * run_bytes + (bools ? bit : bit / 8);
+        uint64_t *word = &regions[place->region][at / 64];
+        if (encoding) *word |= (uint64_t)(bools ? *byte != 0 : *byte >> bit % 8 & 1) << at % 64;
+        else *byte |= (unsigned char)((*word >> at % 64 & 1) << (bools ? 0 : bit % 8));
+      }
+  }
+}
+
+void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions) {
+  convert(facts, (unsigned char *)position, regions, true);
+}
+
+void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position) {
+  convert(facts, memset(position, 0, facts->info.position_bytes), regions, false);
+}

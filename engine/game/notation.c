@@ -1,0 +1,112 @@
+/* Actions and positions as text. A game without a grid writes its positions as fields: "scores=3,0 to_play=1". */
+#include "engine/game/game.h"
+#include "engine/game/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *sim_action_name(const sim_game *game, int action) {
+  return action >= 0 && action < game->facts.info.actions ? game->action_names[action] : NULL;
+}
+
+tn_status sim_action_parse(const sim_game *game, const char *name, int32_t *action, tn_error *error) {
+  sim_text text = sim_text_of(name);
+  int count = game->facts.info.actions;
+  for (int32_t candidate = 0; candidate < count; candidate++) {
+    if (!sim_text_is(text, game->action_names[candidate])) continue;
+    *action = candidate;
+    return TN_OK;
+  }
+  return tn_fail(error, TN_INVALID, "'%.*s' is not a move of %s; its moves are named like %s, %s and %s",
+                 SIM_SHOWN(text), game->facts.info.name, game->action_names[0], game->action_names[count / 2],
+                 game->action_names[count - 1]);
+}
+
+static bool is_signed(tn_type type) { return type == TN_I8 || type == TN_I16 || type == TN_I32 || type == TN_I64; }
+
+static int64_t extend(uint64_t bits, tn_type type) {
+  int unused = 64 - 8 * tn_type_bytes(type);
+  return is_signed(type) ? (int64_t)(bits << unused) >> unused : (int64_t)(bits << unused >> unused);
+}
+
+static bool parse_cell(sim_text text, tn_type type, char *cell) {
+  char *end;
+  errno = 0;
+  if (type == TN_F32) {
+    float real = strtof(text.start, &end);
+    memcpy(cell, &real, sizeof real);
+    return text.length && end == text.start + text.length;
+  }
+  uint64_t bits = is_signed(type) ? (uint64_t)strtoll(text.start, &end, 10) : strtoull(text.start, &end, 10);
+  memcpy(cell, &bits, (size_t)tn_type_bytes(type));
+  return text.length && !errno && end == text.start + text.length && (uint64_t)extend(bits, type) == bits &&
+         (is_signed(type) || *text.start != '-') && (type != TN_BOOL || bits < 2);
+}
+
+static tn_status parse_fields(const sim_game_info *info, const char *text, char *position, tn_error *error) {
+  for (sim_text rest = sim_text_of(text); rest.length;) {
+    sim_text values = sim_text_next(&rest, " \t\r\n"), name = sim_text_next(&values, "=");
+    const sim_position_field *field = info->fields;
+    while (field < info->fields + info->field_count && !sim_text_is(name, field->name)) field++;
+    if (field == info->fields + info->field_count)
+      return tn_fail(error, TN_INVALID, "a position of %s has no field '%.*s'", info->name, SIM_SHOWN(name));
+    bool valid = true;
+    for (int64_t cell = 0; cell < tn_cells(field->shape); cell++)
+      valid &= parse_cell(sim_text_next(&values, ","), field->type,
+                          position + field->offset + cell * tn_type_bytes(field->type));
+    if (!valid || values.length)
+      return tn_fail(error, TN_INVALID, "the field %s needs the cells of %s, joined by commas", field->name,
+                     tn_label_of(field->type, field->shape).text);
+  }
+  return TN_OK;
+}
+
+tn_status sim_position_parse(const sim_game *game, const char *text, void *position, tn_error *error) {
+  const sim_facts *facts = &game->facts;
+  char *draft = calloc(1, facts->info.position_bytes);
+  if (!draft) return tn_fail(error, TN_NO_MEMORY, "out of memory while reading a position");
+  for (int i = 0; i < facts->info.field_count; i++) {
+    int variable = facts->field_variables[i];
+    if (*facts->variables[variable].option)
+      memcpy(draft + facts->info.fields[i].offset, &facts->initial[variable], sizeof(float));
+  }
+  tn_status status = facts->setup.grid.style ? sim_grid_parse(facts, text, draft, error)
+                                             : parse_fields(&facts->info, text, draft, error);
+  if (!status) memcpy(position, draft, facts->info.position_bytes);
+  free(draft);
+  return status;
+}
+
+static void print_fields(const sim_game_info *info, const char *position, char separator, FILE *file) {
+  for (const sim_position_field *field = info->fields; field < info->fields + info->field_count; field++) {
+    if (field > info->fields) fputc(separator, file);
+    fputs(field->name, file);
+    for (int64_t cell = 0; cell < tn_cells(field->shape); cell++) {
+      union {
+        uint64_t bits;
+        float real;
+      } value = {0};
+      memcpy(&value, position + field->offset + cell * tn_type_bytes(field->type), (size_t)tn_type_bytes(field->type));
+      fputc(cell ? ',' : '=', file);
+      if (field->type == TN_F32) fprintf(file, "%.9g", value.real);
+      else if (is_signed(field->type)) fprintf(file, "%" PRId64, extend(value.bits, field->type));
+      else fprintf(file, "%" PRIu64, value.bits);
+    }
+  }
+}
+
+void sim_position_print(const sim_game *game, const void *position, FILE *file) {
+  if (game->facts.setup.grid.style) sim_grid_print(&game->facts, position, file);
+  else print_fields(&game->facts.info, position, ' ', file);
+}
+
+void sim_position_draw(const sim_game *game, const void *position, FILE *file) {
+  if (game->facts.setup.grid.style) {
+    sim_grid_draw(&game->facts, position, file);
+    return;
+  }
+  print_fields(&game->facts.info, position, '\n', file);
+  fputc('\n', file);
+}

@@ -1,0 +1,95 @@
+/* Calls each function of a game's rules once, with placeholders for the state, and keeps the graph that it builds. */
+#include "engine/game/game.h"
+
+static const char *const function_names[] = {"start",  "legal",   "play",   "ending",
+                                             "payoff", "observe", "settle", "score"};
+
+/* Mistakes that only show in a function's result are reported under the names of the game and the function. */
+static tn_status expect(const sim_game *game, sim_function function, const char *what, tn_value value, tn_type type,
+                        tn_shape shape, tn_error *error) {
+  TN_TRY(tn_graph_status(game->functions[function], error));
+  if (value.graph == game->functions[function] && value.node > 0 && tn_type_of(value) == type &&
+      tn_same_shape(tn_shape_of(value), shape))
+    return TN_OK;
+  return tn_fail(error, TN_INVALID, "%s: in %s(), %s must be %s, not %s", game->facts.info.name,
+                 function_names[function], what, tn_label_of(type, shape).text,
+                 value.node > 0 ? tn_label_of(tn_type_of(value), tn_shape_of(value)).text : "left without a tensor");
+}
+
+static tn_value placeholder(const sim_facts *facts, tn_graph *graph, int variable) {
+  if (!facts->places[variable].runs) return (tn_value){0};
+  return tn_input(graph, variable, TN_ROWS, facts->variables[variable].type, facts->variables[variable].shape);
+}
+
+static tn_status keep_state(const sim_game *game, sim_function function, const sim_state *state, tn_error *error) {
+  for (int i = 0; i <= SIM_TO_PLAY; i++) {
+    const sim_field *field = &game->facts.variables[i];
+    tn_value value = i == SIM_TO_PLAY ? state->to_play : state->field[i];
+    if (!game->facts.places[i].runs) continue;
+    TN_TRY(expect(game, function, field->name, value, field->type, field->shape, error));
+    tn_output(SIM_OUT_VARIABLES + i, TN_ROWS, value);
+  }
+  return TN_OK;
+}
+
+static tn_value call(const sim_rules *rules, sim_function function, sim_state *state, tn_value argument) {
+  switch (function) {
+  case SIM_START:
+    if (rules->start) rules->start(state);
+    return tn_number(state->graph, TN_I32, 0);
+  case SIM_FIND_LEGAL: return tn_flatten(rules->legal(state));
+  case SIM_PLAY: rules->play(state, argument); return state->reward;
+  case SIM_ENDING: state->at_limit = tn_ne(argument, 0); return rules->ending(state);
+  case SIM_PAYOFF: return rules->payoff(state, argument);
+  case SIM_OBSERVE: return rules->observe(state, argument);
+  case SIM_SETTLE: return rules->settle ? rules->settle(state) : tn_number(state->graph, TN_I32, 0);
+  default: return rules->score ? rules->score(state) : state->reward;
+  }
+}
+
+static tn_status check_result(sim_game *game, sim_function function, tn_value result, tn_error *error) {
+  sim_game_info *info = &game->facts.info;
+  switch (function) {
+  case SIM_FIND_LEGAL:
+    return expect(game, function, "the flattened result", result, TN_BOOL, TN_SHAPE(info->actions), error);
+  case SIM_PLAY: return expect(game, function, "the reward", result, TN_F32, TN_SHAPE(info->players), error);
+  case SIM_PAYOFF:
+  case SIM_SCORE: return expect(game, function, "the result", result, TN_F32, TN_SHAPE(info->players), error);
+  case SIM_OBSERVE:
+    info->observation_shape = tn_shape_of(result).rank ? tn_shape_of(result) : TN_SHAPE(1);
+    return expect(game, function, "the result", result, TN_BOOL, info->observation_shape, error);
+  default: return expect(game, function, "the result", result, TN_I32, TN_SCALAR, error);
+  }
+}
+
+static tn_status trace_function(sim_game *game, const sim_rules *rules, const int *option, sim_function function,
+                                tn_error *error) {
+  sim_facts *facts = &game->facts;
+  tn_graph *graph = game->functions[function] = tn_graph_create();
+  struct sim_tracer tracer = {&facts->info, function == SIM_START || function == SIM_PLAY};
+  sim_state state = {graph, option, .tracer = &tracer};
+  for (int i = 0; i < SIM_MAX_FIELDS; i++) state.field[i] = placeholder(facts, graph, i);
+  state.to_play = placeholder(facts, graph, SIM_TO_PLAY);
+  state.ply = placeholder(facts, graph, SIM_PLY);
+  if (function == SIM_ENDING) state.legal = placeholder(facts, graph, SIM_LEGAL);
+  tn_value no_reward = state.reward = tn_full(graph, TN_F32, TN_SHAPE(facts->info.players), 0);
+
+  tn_value result = call(rules, function, &state, tn_input(graph, SIM_IN_ARGUMENT, TN_ROWS, TN_I32, TN_SCALAR));
+  TN_TRY(check_result(game, function, result, error));
+  tn_output(SIM_OUT_RESULT, TN_ROWS, result);
+  if (function == SIM_PLAY) facts->rewards_in_play = result.node != no_reward.node;
+  if (tracer.may_draw || function == SIM_SETTLE) TN_TRY(keep_state(game, function, &state, error));
+  return tn_graph_status(graph, error);
+}
+
+tn_status sim_trace(sim_game *game, const sim_rules *rules, const int *option, tn_error *error) {
+  for (sim_function function = 0; function < SIM_FUNCTIONS; function++)
+    TN_TRY(trace_function(game, rules, option, function, error));
+  tn_shape *shape = &game->facts.info.observation_shape;
+  for (int axis = 1; game->facts.channels_last && axis < shape->rank; axis++) {
+    int channels = shape->extent[axis - 1];
+    shape->extent[axis - 1] = shape->extent[axis];
+    shape->extent[axis] = channels;
+  }
+  return TN_OK;
+}

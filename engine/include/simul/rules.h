@@ -1,0 +1,94 @@
+/* Writing a game. Its functions build tensor expressions for one board, and are called once each, when the game is
+ * opened. Checking actions, resetting, truncating and sampling are the engine's work. See docs/rules.md. */
+#ifndef SIMUL_RULES_H
+#define SIMUL_RULES_H
+
+#include <simul/game.h>
+
+enum { SIM_MAX_OPTIONS = 8, SIM_MAX_FLAWS = 8 };
+
+typedef enum sim_option_kind {
+  SIM_INTEGER,
+  SIM_FLAG,   /* true or false */
+  SIM_CHOICE, /* one of `choices`, seen as its index */
+  SIM_REAL,   /* reaches the rules only through a field, so changing it never recompiles */
+} sim_option_kind;
+
+typedef struct sim_option {
+  const char *name;
+  sim_option_kind kind;
+  double standard, least, most;
+  const char *choices[4];
+} sim_option;
+
+typedef struct sim_field {
+  char name[SIM_NAME_BYTES];
+  tn_type type;
+  tn_shape shape;
+  /* Kept for speed or as history, rather than part of a position. It is zero when a position is set, until settle(). */
+  bool derived;
+  /* For an f32 scalar: the SIM_REAL option that it starts from. Every other field starts from zero. */
+  char option[SIM_NAME_BYTES];
+} sim_field;
+
+typedef struct sim_reason {
+  char name[SIM_NAME_BYTES];
+  bool adjudicated; /* decided by repetition, move counts or material, which perft ignores */
+} sim_reason;
+
+/* Notation for two players' stones on a grid. Field 0 must be bool[2, rows, columns], with the mover's stones first. */
+typedef struct sim_grid {
+  enum { SIM_NO_GRID, SIM_ROWS_DOWN, SIM_ROWS_UP, SIM_GO_LINES, SIM_HEXAGONS, SIM_COLUMNS } style;
+  char last_action[SIM_NAME_BYTES]; /* the name of the action after the cells, if there is one */
+} sim_grid;
+
+typedef struct sim_setup {
+  int players, actions;
+  int max_plies; /* the default; 0 for SIM_MAX_PLIES */
+  sim_field fields[SIM_MAX_FIELDS];
+  sim_reason reasons[SIM_MAX_REASONS - 2]; /* from index 1 */
+  char flaws[SIM_MAX_FLAWS][96];           /* from index 1: what settle() may find wrong */
+  sim_grid grid;
+} sim_setup;
+
+typedef struct sim_state {
+  tn_graph *graph;
+  const int *option; /* by index in sim_rules.options */
+  tn_value field[SIM_MAX_FIELDS];
+  tn_value to_play;  /* i32 */
+  tn_value ply;      /* i32, kept by the engine: the actions taken before this one */
+  tn_value legal;    /* in ending(): what legal() gave */
+  tn_value at_limit; /* in ending(): the ply limit is reached, which truncates the game unless it ends here */
+  tn_value reward;   /* play() may set this to an f32[players], paid at once */
+  struct sim_tracer *tracer;
+} sim_state;
+
+typedef struct sim_rules {
+  const char *name, *summary;
+  sim_option options[SIM_MAX_OPTIONS];
+  /* `max_plies` is the user's choice, or 0. Returns NULL, or why these options do not go together. */
+  const char *(*declare)(sim_setup *setup, const int *option, int max_plies);
+
+  tn_value (*legal)(const sim_state *state);                    /* bool[actions], of any shape */
+  void (*play)(sim_state *state, tn_value action);              /* changes fields and to_play, for a legal i32 action */
+  tn_value (*ending)(const sim_state *state);                   /* an i32 index into `reasons`, or 0 to go on */
+  tn_value (*payoff)(const sim_state *state, tn_value reason);  /* f32[players], paid when ending() gave `reason` */
+  tn_value (*observe)(const sim_state *state, tn_value player); /* bools, planes first */
+
+  /* The rest are optional. */
+  void (*start)(sim_state *state);
+  tn_value (*settle)(sim_state *state);      /* fills the derived fields of a position; gives a flaw's index, or 0 */
+  tn_value (*score)(const sim_state *state); /* f32[players], for display */
+  void (*name_action)(const int *option, int action, char name[SIM_NAME_BYTES]);
+} sim_rules;
+
+/* Draws an i32 index with probability proportional to a row of non-negative integer weights, whose sum must fit in 32
+ * bits; -1 if they are all zero. For start() and play(), outside loops. Each call needs a name of its own. */
+#define sim_chance(state, name, weights) sim_chance_at(TN_HERE, state, name, weights)
+tn_value sim_chance_at(tn_site site, sim_state *state, const char *name, tn_value weights);
+
+/* Traces `rules` with options such as "size=9,komi=7". `options` and `prebuilt` may be NULL. */
+sim_game *sim_game_create(const sim_rules *rules, const char *options, const tn_prebuilt *const *prebuilt,
+                          tn_error *error);
+
+#endif

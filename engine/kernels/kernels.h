@@ -1,0 +1,120 @@
+/* The graphs that the engine builds round a game's rules, and the ports through which a batch drives them. Whatever
+ * can differ between calls (seed, ply limit, reset mode, wanted outputs) is an argument, so none of it recompiles. */
+#ifndef ENGINE_KERNELS_KERNELS_H
+#define ENGINE_KERNELS_KERNELS_H
+
+#include "engine/game/game.h"
+
+typedef enum sim_kernel { SIM_BEGIN, SIM_CHECK, SIM_STEP, SIM_VIEW, SIM_SAMPLE, SIM_PLAYOUT, SIM_RUN } sim_kernel;
+
+/* The first ports are the regions of the state. */
+enum {
+  /* Uniform */
+  SIM_PORT_SEED = SIM_MAX_REGIONS,
+  SIM_PORT_FIRST_GAME,
+  SIM_PORT_STRIDE, /* between one slot's game numbers */
+  SIM_PORT_GAMES,  /* of a run */
+  SIM_PORT_MODE,
+  SIM_PORT_MAX_PLIES,
+  SIM_PORT_ADJUDICATE,
+  SIM_PORT_AUTO_RESET,
+  SIM_PORT_FORFEIT,
+  /* Read */
+  SIM_PORT_MASK,
+  SIM_PORT_ACTIONS, /* written by SIM_SAMPLE */
+  SIM_PORT_FORCED,
+  SIM_PORT_OBSERVER,
+  /* A check lowers the faults from all ones. A step obeys them and lowers the latch, which silences later checks. */
+  SIM_PORT_FAULTS,
+  SIM_PORT_LATCH,
+  /* Written */
+  SIM_PORT_OBSERVATION,
+  SIM_PORT_FINAL_OBSERVATION,
+  SIM_PORT_LEGAL,
+  SIM_PORT_TO_PLAY,
+  SIM_PORT_PLY,
+  SIM_PORT_NUMBER,
+  SIM_PORT_HASH,
+  SIM_PORT_SCORE,
+  SIM_PORT_REWARDS,
+  SIM_PORT_TERMINATED,
+  SIM_PORT_TRUNCATED,
+  SIM_PORT_REASON,
+  SIM_PORT_CHANCE,
+  SIM_PORT_FLAW,
+  SIM_PORT_TOTALS,
+  SIM_PORT_INITIAL, /* uniform, one for each field */
+  SIM_PORTS = SIM_PORT_INITIAL + SIM_MAX_FIELDS,
+};
+
+/* What SIM_BEGIN does to the slots in the mask. All but the first give a slot its next game number. */
+typedef enum sim_mode { SIM_FIRST_GAME, SIM_NEXT_GAME, SIM_FROM_POSITION, SIM_FROM_FORK } sim_mode;
+
+/* Each is slot << 32, plus the illegal action or the site whose forced outcome cannot happen. */
+enum { SIM_FAULT_ACTION, SIM_FAULT_CHANCE, SIM_FAULTS };
+
+/* SIM_PORT_TOTALS: these, then the wins and the rewards of each player, then a count for each reason from 1. */
+enum {
+  SIM_TOTAL_STEPS,
+  SIM_TOTAL_CHECKSUM,
+  SIM_TOTAL_PLAYERS,
+  SIM_MAX_TOTALS = SIM_TOTAL_PLAYERS + 2 * SIM_MAX_PLAYERS + SIM_MAX_REASONS
+};
+enum { SIM_REWARD_SCALE = 1 << 20, SIM_MAX_GAMES_PER_ITEM = 4096 };
+
+/* ---- One slot, as values in the graph being built (slot.c) ---- */
+
+typedef struct sim_slot {
+  tn_graph *graph;
+  const sim_game *game;
+  tn_value variable[SIM_VARIABLES];
+  tn_value number;
+  tn_value forced;     /* i32[SIM_MAX_CHANCE_SITES] */
+  tn_value outcomes;   /* the same shape: what has been drawn, or -1 */
+  tn_value impossible; /* bool of that shape */
+  tn_value adjudicate;
+} sim_slot;
+
+/* The addresses of some variables, for a TN_IF or TN_WHILE. */
+typedef struct sim_carried {
+  tn_value *at[TN_MAX_CARRIED];
+  int count;
+} sim_carried;
+/* All of a slot's, and those in the list that follows, which may hold NULL. */
+#define SIM_CARRIED(slot, ...) sim_carried_of(slot, TN_LIST(tn_value *, __VA_ARGS__))
+sim_carried sim_carried_of(sim_slot *slot, tn_value *const *more, int count);
+
+/* A slot with no state yet, whose chance is never forced. */
+sim_slot sim_slot_create(const sim_game *game);
+void sim_slot_accept_forcing(sim_slot *slot);
+tn_value sim_uniform(const sim_slot *slot, int port, tn_type type);
+/* The result of a function of the rules. Those that change the state change the slot. */
+tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument);
+
+/* Finds the legal actions, and whether the game has ended. */
+void sim_slot_judge(sim_slot *slot);
+void sim_slot_start(sim_slot *slot);
+/* Plays a legal action, and adds what it pays at once to `rewards`. */
+void sim_slot_play(sim_slot *slot, tn_value action, tn_value *rewards);
+tn_value sim_slot_is_live(const sim_slot *slot);
+/* What the end of a finished game pays. */
+tn_value sim_slot_payoff(sim_slot *slot);
+
+/* The random words for the actions of four plies, and the legal action that one of them picks. */
+tn_value sim_slot_random(const sim_slot *slot, tn_value ply);
+tn_value sim_slot_pick(const sim_slot *slot, tn_value random);
+
+/* storage.c */
+void sim_slot_load(sim_slot *slot);
+void sim_slot_store(const sim_slot *slot);
+
+/* stepping.c, playouts.c */
+void sim_build_begin(sim_slot *slot);
+void sim_build_check(sim_slot *slot);
+void sim_build_step(sim_slot *slot);
+void sim_build_view(sim_slot *slot);
+void sim_build_sample(sim_slot *slot);
+void sim_build_playout(sim_slot *slot);
+void sim_build_run(sim_slot *slot);
+
+#endif

@@ -1,0 +1,122 @@
+/* The kernels that play at random to the end of a game, which stays in registers throughout. */
+#include "engine/kernels/kernels.h"
+
+enum { PLIES_PER_DRAW = 4 };
+
+/* What is known of the game in progress, beyond its state. */
+typedef struct record {
+  tn_value rewards; /* so far */
+  tn_value digest;  /* of the moves */
+} record;
+
+static record new_record(const sim_slot *slot) {
+  return (record){tn_full(slot->graph, TN_F32, TN_SHAPE(slot->game->facts.info.players), 0),
+                  tn_number(slot->graph, TN_U64, 1)};
+}
+
+/* One round of multiply-with-carry, which makes the digest a polynomial hash modulo a 64-bit prime. */
+static tn_value absorb(tn_value digest, tn_value word) {
+  tn_value product = tn_mul(tn_and(digest, UINT32_MAX), 4294957665);
+  return tn_add(product, tn_add(tn_shr(digest, 32), tn_cast(tn_bitcast(word, TN_U32), TN_U64)));
+}
+
+/* Plays at most `limit` plies. `first` numbers the first of them for the generator, and is a multiple of four. */
+static void advance(sim_slot *slot, record *game, tn_value first, int limit) {
+  tn_value played = tn_number(slot->graph, TN_I32, 0), random = sim_slot_random(slot, first);
+  sim_carried all = SIM_CARRIED(slot, &game->rewards, &game->digest, &played, &random);
+  TN_WHILE_EACH(sim_slot_is_live(slot), limit, all.at, all.count) {
+    tn_value action = sim_slot_pick(slot, tn_chip(random, 0, 0));
+    game->digest = absorb(game->digest, action);
+    sim_slot_play(slot, action, &game->rewards);
+    played = tn_add(played, 1);
+    random = tn_slice(random, 0, 1, PLIES_PER_DRAW);
+    if (limit > PLIES_PER_DRAW) {
+      TN_IF (tn_eq(tn_mod(played, PLIES_PER_DRAW), 0), &random) random = sim_slot_random(slot, tn_add(first, played));
+    }
+  }
+}
+
+static void play_to_the_end(sim_slot *slot, record *game) {
+  advance(slot, game, tn_number(slot->graph, TN_I32, 0), SIM_MAX_PLIES);
+}
+
+void sim_build_playout(sim_slot *slot) {
+  sim_slot_load(slot);
+  record game = new_record(slot);
+  tn_value live = sim_slot_is_live(slot), before = slot->variable[SIM_PLY];
+  play_to_the_end(slot, &game);
+  tn_output(SIM_PORT_REWARDS, TN_ROWS, tn_where(live, tn_add(game.rewards, sim_slot_payoff(slot)), 0.0));
+  tn_output(SIM_PORT_PLY, TN_ROWS, tn_sub(slot->variable[SIM_PLY], before));
+}
+
+/* An item's totals over the games that it has finished. */
+typedef struct tally {
+  tn_value steps, checksum, wins, rewards, reasons;
+} tally;
+
+static tn_value winners(const sim_slot *slot, tn_value rewards) {
+  tn_value best = tn_eq(rewards, tn_reduce(TN_MAX, rewards, 0));
+  return slot->game->facts.info.players == 1 ? tn_gt(rewards, 0) : tn_and(best, tn_eq(tn_sum(best), 1));
+}
+
+static void count_game(sim_slot *slot, const record *game, tally *sums) {
+  const sim_facts *facts = &slot->game->facts;
+  tn_value reason = slot->variable[SIM_REASON], rewards = tn_add(game->rewards, sim_slot_payoff(slot));
+  tn_value digest = absorb(game->digest, reason);
+  for (int player = 0; player < facts->info.players; player++) digest = absorb(digest, tn_chip(rewards, 0, player));
+  tn_value won = tn_and(winners(slot, rewards), tn_ne(reason, facts->info.truncation_reason));
+  tn_value which = tn_eq(tn_add(tn_iota(slot->graph, tn_shape_of(sums->reasons)), 1), reason);
+  sums->steps = tn_add(sums->steps, tn_cast(tn_cast(slot->variable[SIM_PLY], TN_U32), TN_U64));
+  sums->checksum = tn_add(sums->checksum, tn_hash(digest, slot->number));
+  sums->wins = tn_add(sums->wins, tn_cast(won, TN_U64));
+  sums->rewards = tn_add(sums->rewards, rewards);
+  sums->reasons = tn_add(sums->reasons, tn_cast(which, TN_U64));
+}
+
+static void begin_game(sim_slot *slot, record *game, tn_value index) {
+  slot->number = tn_add(index, sim_uniform(slot, SIM_PORT_FIRST_GAME, TN_U64));
+  sim_slot_start(slot);
+  *game = new_record(slot);
+}
+
+static bool rules_loop(const sim_game *game) {
+  return tn_graph_has_loops(game->functions[SIM_FIND_LEGAL]) || tn_graph_has_loops(game->functions[SIM_PLAY]) ||
+         tn_graph_has_loops(game->functions[SIM_ENDING]);
+}
+
+/* Item i plays games i, i + stride, and so on. Usually a lane takes its next game within four plies of finishing one.
+ * But where the rules loop, each step costs what its slowest lane needs, and games at the same ply need much the same,
+ * so those start together instead. Their ply is then uniform too, and indexes history without gathers. */
+void sim_build_run(sim_slot *slot) {
+  const sim_game_info *info = &slot->game->facts.info;
+  tn_graph *graph = slot->graph;
+  tn_value zero = tn_number(graph, TN_U64, 0), index = tn_item(graph),
+           stride = sim_uniform(slot, SIM_PORT_STRIDE, TN_U64);
+  tally sums = {zero, zero, tn_broadcast(zero, TN_SHAPE(info->players)), new_record(slot).rewards,
+                tn_broadcast(zero, TN_SHAPE(info->truncation_reason))};
+  record game;
+  slot->adjudicate = tn_number(graph, TN_BOOL, true);
+  begin_game(slot, &game, index);
+  sim_carried all = SIM_CARRIED(slot, &game.rewards, &game.digest, &index, &sums.steps, &sums.checksum, &sums.wins,
+                                &sums.rewards, &sums.reasons);
+  TN_WHILE_EACH(tn_lt(index, sim_uniform(slot, SIM_PORT_GAMES, TN_U64)),
+                (int64_t)SIM_MAX_GAMES_PER_ITEM * SIM_MAX_PLIES, all.at, all.count) {
+    if (rules_loop(slot->game)) {
+      begin_game(slot, &game, index);
+      play_to_the_end(slot, &game);
+      count_game(slot, &game, &sums);
+      index = tn_add(index, stride);
+    } else {
+      slot->variable[SIM_STREAM] = tn_number(graph, TN_U8, 0);
+      advance(slot, &game, slot->variable[SIM_PLY], PLIES_PER_DRAW);
+      TN_IF_EACH(tn_not(sim_slot_is_live(slot)), all.at, all.count) {
+        count_game(slot, &game, &sums);
+        index = tn_add(index, stride);
+        begin_game(slot, &game, index);
+      }
+    }
+  }
+  tn_value rewards = tn_bitcast(tn_cast(tn_mul(sums.rewards, SIM_REWARD_SCALE), TN_I64), TN_U64);
+  tn_output(SIM_PORT_TOTALS, TN_TOTAL,
+            tn_concat(0, tn_stack(sums.steps, sums.checksum), sums.wins, rewards, sums.reasons));
+}

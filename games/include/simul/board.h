@@ -1,0 +1,51 @@
+/* Ideas that board games share, for use in rules. A board is a bool tensor whose last two axes are rows and columns. */
+#ifndef SIMUL_BOARD_H
+#define SIMUL_BOARD_H
+
+#include <simul/rules.h>
+
+/* The steps that lead from a cell to its neighbours. */
+typedef struct sim_directions {
+  int count;
+  tn_offset steps[8];
+} sim_directions;
+
+extern const sim_directions sim_orthogonal, sim_hexagonal, sim_eight_ways;
+
+tn_value sim_neighbours(tn_value cells, const sim_directions *directions);
+/* The cells of `within` that are joined to `seeds` through it. */
+tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *directions);
+/* The cells in a row beyond `from`, as far as they are all in `through`. */
+tn_value sim_run_from(tn_value from, tn_value through, tn_offset step);
+/* Whether `length` cells stand in a row, column or diagonal. */
+tn_value sim_has_line(tn_value cells, int length);
+/* The board whose only true cells are one row, or one column. */
+tn_value sim_row(tn_graph *graph, tn_shape board, int row);
+tn_value sim_column(tn_graph *graph, tn_shape board, int column);
+/* The cells as actions, and then one more action such as a pass. */
+tn_value sim_cells_and(tn_value cells, tn_value last_action);
+
+/* ---- Two players who alternate, with their stones in field 0 as bool[2, rows, columns], the mover's first ---- */
+
+tn_shape sim_board_shape(const sim_state *state);
+tn_value sim_mine(const sim_state *state);
+tn_value sim_theirs(const sim_state *state);
+tn_value sim_empty(const sim_state *state);
+/* Ends the turn, given the stones of the player who moved and of the opponent. */
+void sim_end_turn(sim_state *state, tn_value mine, tn_value theirs);
+/* Exchanges the entries of a pair where `condition` holds. */
+tn_value sim_swap_if(tn_value condition, tn_value pair);
+/* The stones, with those of `player` first. */
+tn_value sim_stones_seen_by(const sim_state *state, tn_value player);
+/* Reorders a pair from (mover, opponent) to (player 0, player 1). */
+tn_value sim_by_player(const sim_state *state, tn_value pair);
+/* The payoff when the player who has just moved wins if `won`, and otherwise nobody does. */
+tn_value sim_last_mover_wins(const sim_state *state, tn_value won);
+/* The payoff when the higher of two f32 scores wins. */
+tn_value sim_higher_wins(tn_value scores);
+/* Whether some cell holds a stone of each player. */
+tn_value sim_stones_overlap(const sim_state *state);
+
+#define SIM_OVERLAP_FLAW "a cell holds both players' stones"
+
+#endif

@@ -1,0 +1,49 @@
+/* The one place where a name becomes rules. */
+#include "games/registry.h"
+
+#include "engine/game/text.h"
+
+typedef struct row {
+  const sim_rules *rules;
+  const char *alias, *options; /* another name, for the game with these options */
+} row;
+
+/* Every row is compiled at build time. Aliases come last. */
+static const row rows[] = {
+    {&sim_tic_tac_toe},
+    {&sim_connect_four},
+    {&sim_gomoku},
+    {&sim_othello},
+    {&sim_hex},
+    {&sim_go},
+    {&sim_go, "go_9x9", "size=9"},
+    {&sim_go, "go_19x19", "size=19"},
+};
+enum { ROWS = sizeof rows / sizeof *rows };
+
+const sim_rules *sim_shipped_rules(int index) {
+  return index >= 0 && index < ROWS && !rows[index].alias ? rows[index].rules : NULL;
+}
+
+const char *sim_prebuilt_spec(int index) {
+  if (index < 0 || index >= ROWS) return NULL;
+  return rows[index].alias ? rows[index].alias : rows[index].rules->name;
+}
+
+sim_game *sim_resolve(const char *spec, const tn_prebuilt *const *prebuilt, tn_error *error) {
+  sim_text options = sim_text_of(spec), name = sim_text_next(&options, ":");
+  const char *names[ROWS];
+  for (int i = 0; i < ROWS; i++) {
+    char all[2 * SIM_SPEC_BYTES];
+    if (!sim_text_is(name, names[i] = sim_prebuilt_spec(i))) continue;
+    if (snprintf(all, sizeof all, "%s,%.*s", rows[i].alias ? rows[i].options : "", options.length, options.start) <
+        (int)sizeof all)
+      return sim_game_create(rows[i].rules, all, prebuilt, error);
+    tn_describe(error, TN_INVALID, "the options of %s take over %zu characters", names[i], sizeof all);
+    return NULL;
+  }
+  sim_hint hint = sim_text_hint(name, names, ROWS);
+  tn_describe(error, TN_INVALID, "there is no game '%.*s'%s", SIM_SHOWN(name),
+              *hint.text ? hint.text : "; `simul games` lists them");
+  return NULL;
+}

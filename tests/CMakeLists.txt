@@ -1,0 +1,31 @@
+# One Criterion program for each folder of tests. A folder with a CMakeLists.txt of its own adds whatever else it needs.
+if(PkgConfig_FOUND)
+  pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
+endif()
+if(NOT CRITERION_FOUND)
+  message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")
+  return()
+endif()
+
+set(SIMUL_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public game records; their tests skip without it")
+set(SIMUL_PYTHON python3 CACHE STRING "A Python with pytest, and with Pgx for the comparison with it")
+
+# Kernels that tests compile go to a cache in the build folder, not the user's.
+function(simul_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+endfunction()
+
+foreach(suite tensor engine games tools docs)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/test_*.c)
+  if(sources)
+    file(GLOB support CONFIGURE_DEPENDS support/*.c)
+    add_executable(test-${suite} ${sources} ${support})
+    target_link_libraries(test-${suite} PRIVATE simul simul_settings PkgConfig::CRITERION)
+    target_compile_definitions(test-${suite} PRIVATE TEST_DATA="${SIMUL_TEST_DATA}")
+    simul_add_test(${suite} test-${suite})
+  endif()
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
+    add_subdirectory(${suite})
+  endif()
+endforeach()
