@@ -7,13 +7,6 @@ const sim_directions sim_eight_ways = {8, {{0, 1}, {1, -1}, {1, 0}, {1, 1}, {0, 
 
 static tn_offset times(int count, tn_offset step) { return (tn_offset){count * step.rows, count * step.columns}; }
 
-static int longest_side(tn_value cells) {
-  tn_shape shape = tn_shape_of(cells);
-  if (shape.rank < 2) return 0;
-  return shape.extent[shape.rank - 1] > shape.extent[shape.rank - 2] ? shape.extent[shape.rank - 1]
-                                                                     : shape.extent[shape.rank - 2];
-}
-
 /* Steps are grouped by the way that they move sideways, since only that part can cross an edge and needs a mask. */
 tn_value sim_neighbours(tn_value cells, const sim_directions *directions) {
   tn_value near = tn_zeros_like(cells);
@@ -38,12 +31,15 @@ tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *direct
   return reached;
 }
 
-/* Each round doubles how far the run can reach. */
-tn_value sim_run_from(tn_value from, tn_value through, tn_offset step) {
+/* Each round leaps over `leap` cells at once, and the leap doubles for as long as that is of use. */
+tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longest) {
   tn_value run = tn_and(through, tn_shift(from, step));
-  for (int reach = 1; reach < longest_side(through) - 1; reach *= 2) {
-    run = tn_or(run, tn_and(through, tn_shift(run, times(reach, step))));
-    through = tn_and(through, tn_shift(through, times(reach, step)));
+  for (int reach = 1, leap = 1; reach < longest; reach += leap) {
+    if (2 * leap <= reach && reach + leap < longest) {
+      through = tn_and(through, tn_shift(through, times(leap, step)));
+      leap *= 2;
+    }
+    run = tn_or(run, tn_and(through, tn_shift(run, times(leap, step))));
   }
   return run;
 }

@@ -32,11 +32,16 @@ static void start(sim_state *s) {
                               tn_or(disc_at(s, low, low), disc_at(s, high, high)));
 }
 
+/* A run with a disc at each end is two shorter than the board, at most. */
+static tn_value outflanked(tn_value from, tn_value theirs, tn_offset step) {
+  return sim_run_from(from, theirs, step, tn_shape_of(from).extent[0] - 2);
+}
+
 /* The empty cells that end a run of `theirs` which begins beside one of `mine`. */
 static tn_value moves(tn_value mine, tn_value theirs) {
   tn_value ends = tn_zeros_like(mine);
   for (const tn_offset *step = sim_eight_ways.steps; step < sim_eight_ways.steps + 8; step++)
-    ends = tn_or(ends, tn_shift(sim_run_from(mine, theirs, *step), *step));
+    ends = tn_or(ends, tn_shift(outflanked(mine, theirs, *step), *step));
   return tn_without(ends, tn_or(mine, theirs));
 }
 
@@ -49,8 +54,8 @@ static void play(sim_state *s, tn_value action) {
   tn_value mine = sim_mine(s), theirs = sim_theirs(s), disc = tn_one_hot(action, sim_board_shape(s));
   tn_value flipped = tn_zeros_like(disc);
   for (const tn_offset *step = sim_eight_ways.steps; step < sim_eight_ways.steps + 8; step++) {
-    tn_value run = sim_run_from(disc, theirs, *step);
-    flipped = tn_where(tn_any(tn_and(mine, tn_shift(run, *step))), tn_or(flipped, run), flipped);
+    tn_value run = outflanked(disc, theirs, *step);
+    flipped = tn_or(flipped, tn_and(run, tn_any(tn_and(mine, tn_shift(run, *step)))));
   }
   sim_end_turn(s, tn_or(tn_or(mine, disc), flipped), tn_without(theirs, flipped));
 }

@@ -73,6 +73,7 @@ typedef struct sim_slot {
   tn_value outcomes;   /* the same shape: what has been drawn, or -1 */
   tn_value impossible; /* bool of that shape */
   tn_value adjudicate;
+  bool may_forfeit;
 } sim_slot;
 
 /* The addresses of some variables, for a TN_IF or TN_WHILE. */
@@ -88,6 +89,7 @@ sim_carried sim_carried_of(sim_slot *slot, tn_value *const *more, int count);
 sim_slot sim_slot_create(const sim_game *game);
 void sim_slot_accept_forcing(sim_slot *slot);
 tn_value sim_uniform(const sim_slot *slot, int port, tn_type type);
+tn_value sim_no_rewards(const sim_slot *slot);
 /* The result of a function of the rules. Those that change the state change the slot. */
 tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument);
 

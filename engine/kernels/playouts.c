@@ -6,13 +6,10 @@ enum { PLIES_PER_DRAW = 4 };
 /* What is known of the game in progress, beyond its state. */
 typedef struct record {
   tn_value rewards; /* so far */
-  tn_value digest;  /* of the moves */
+  tn_value digest;  /* of its number and moves */
 } record;
 
-static record new_record(const sim_slot *slot) {
-  return (record){tn_full(slot->graph, TN_F32, TN_SHAPE(slot->game->facts.info.players), 0),
-                  tn_number(slot->graph, TN_U64, 1)};
-}
+static record new_record(const sim_slot *slot) { return (record){sim_no_rewards(slot), tn_not(slot->number)}; }
 
 /* One round of multiply-with-carry, which makes the digest a polynomial hash modulo a 64-bit prime. */
 static tn_value absorb(tn_value digest, tn_value word) {
@@ -40,12 +37,16 @@ static void play_to_the_end(sim_slot *slot, record *game) {
   advance(slot, game, tn_number(slot->graph, TN_I32, 0), SIM_MAX_PLIES);
 }
 
+static tn_value final_rewards(sim_slot *slot, const record *game) {
+  return slot->game->facts.rewards_in_play ? tn_add(game->rewards, sim_slot_payoff(slot)) : sim_slot_payoff(slot);
+}
+
 void sim_build_playout(sim_slot *slot) {
   sim_slot_load(slot);
   record game = new_record(slot);
   tn_value live = sim_slot_is_live(slot), before = slot->variable[SIM_PLY];
   play_to_the_end(slot, &game);
-  tn_output(SIM_PORT_REWARDS, TN_ROWS, tn_where(live, tn_add(game.rewards, sim_slot_payoff(slot)), 0.0));
+  tn_output(SIM_PORT_REWARDS, TN_ROWS, tn_where(live, final_rewards(slot, &game), 0.0));
   tn_output(SIM_PORT_PLY, TN_ROWS, tn_sub(slot->variable[SIM_PLY], before));
 }
 
@@ -61,13 +62,13 @@ static tn_value winners(const sim_slot *slot, tn_value rewards) {
 
 static void count_game(sim_slot *slot, const record *game, tally *sums) {
   const sim_facts *facts = &slot->game->facts;
-  tn_value reason = slot->variable[SIM_REASON], rewards = tn_add(game->rewards, sim_slot_payoff(slot));
+  tn_value reason = slot->variable[SIM_REASON], rewards = final_rewards(slot, game);
   tn_value digest = absorb(game->digest, reason);
   for (int player = 0; player < facts->info.players; player++) digest = absorb(digest, tn_chip(rewards, 0, player));
   tn_value won = tn_and(winners(slot, rewards), tn_ne(reason, facts->info.truncation_reason));
   tn_value which = tn_eq(tn_add(tn_iota(slot->graph, tn_shape_of(sums->reasons)), 1), reason);
   sums->steps = tn_add(sums->steps, tn_cast(tn_cast(slot->variable[SIM_PLY], TN_U32), TN_U64));
-  sums->checksum = tn_add(sums->checksum, tn_hash(digest, slot->number));
+  sums->checksum = tn_add(sums->checksum, tn_hash(digest, 0));
   sums->wins = tn_add(sums->wins, tn_cast(won, TN_U64));
   sums->rewards = tn_add(sums->rewards, rewards);
   sums->reasons = tn_add(sums->reasons, tn_cast(which, TN_U64));
@@ -92,7 +93,7 @@ void sim_build_run(sim_slot *slot) {
   tn_graph *graph = slot->graph;
   tn_value zero = tn_number(graph, TN_U64, 0), index = tn_item(graph),
            stride = sim_uniform(slot, SIM_PORT_STRIDE, TN_U64);
-  tally sums = {zero, zero, tn_broadcast(zero, TN_SHAPE(info->players)), new_record(slot).rewards,
+  tally sums = {zero, zero, tn_broadcast(zero, TN_SHAPE(info->players)), sim_no_rewards(slot),
                 tn_broadcast(zero, TN_SHAPE(info->truncation_reason))};
   record game;
   slot->adjudicate = tn_number(graph, TN_BOOL, true);

@@ -33,6 +33,10 @@ tn_value sim_uniform(const sim_slot *slot, int port, tn_type type) {
   return tn_input(slot->graph, port, TN_UNIFORM, type, TN_SCALAR);
 }
 
+tn_value sim_no_rewards(const sim_slot *slot) {
+  return tn_full(slot->graph, TN_F32, TN_SHAPE(slot->game->facts.info.players), 0);
+}
+
 static tn_value philox(const sim_slot *slot, tn_value place, int64_t group) {
   tn_value stream = tn_shl(tn_cast(slot->variable[SIM_STREAM], TN_U64), 40);
   tn_value high = tn_or(tn_cast(place, TN_U64), tn_or(stream, group << 32));
@@ -96,7 +100,7 @@ tn_value sim_slot_payoff(sim_slot *slot) {
   const sim_facts *facts = &slot->game->facts;
   tn_value reason = slot->variable[SIM_REASON], payoff = sim_slot_call(slot, SIM_PAYOFF, reason);
   tn_value mover = tn_eq(tn_iota(slot->graph, TN_SHAPE(facts->info.players)), slot->variable[SIM_TO_PLAY]);
-  payoff = tn_where(tn_eq(reason, facts->forfeit_reason), tn_where(mover, -1.0, 1.0), payoff);
+  if (slot->may_forfeit) payoff = tn_where(tn_eq(reason, facts->forfeit_reason), tn_where(mover, -1.0, 1.0), payoff);
   return tn_where(tn_eq(reason, facts->info.truncation_reason), 0.0, payoff);
 }
 

@@ -2,10 +2,6 @@
  * cheap. */
 #include "engine/kernels/kernels.h"
 
-static tn_value no_rewards(const sim_slot *slot) {
-  return tn_full(slot->graph, TN_F32, TN_SHAPE(slot->game->facts.info.players), 0);
-}
-
 static tn_value given_action(const sim_slot *slot) {
   return tn_input(slot->graph, SIM_PORT_ACTIONS, TN_ROWS, TN_I32, TN_SCALAR);
 }
@@ -87,7 +83,7 @@ void sim_build_step(sim_slot *slot) {
   sim_slot_accept_forcing(slot);
   tn_value thawed = tn_all(tn_eq(tn_input(slot->graph, SIM_PORT_FAULTS, TN_SHARED, TN_U64, TN_SHAPE(SIM_FAULTS)), -1));
   tn_output(SIM_PORT_LATCH, TN_LEAST, tn_where(thawed, tn_number(slot->graph, TN_U64, -1), 0));
-  tn_value action = given_action(slot), rewards = no_rewards(slot);
+  tn_value action = given_action(slot), rewards = sim_no_rewards(slot);
   tn_value moving = tn_and(sim_slot_is_live(slot), thawed), allowed = tn_take(slot->variable[SIM_LEGAL], action);
   tn_value *reason = &slot->variable[SIM_REASON];
   sim_carried all = SIM_CARRIED(slot, &rewards);
@@ -113,7 +109,7 @@ void sim_build_view(sim_slot *slot) {
   sim_slot_load(slot);
   tn_value observer = tn_input(slot->graph, SIM_PORT_OBSERVER, TN_ROWS, TN_I32, TN_SCALAR);
   write_turn(slot, tn_where(tn_bound(slot->graph, SIM_PORT_OBSERVER), observer, slot->variable[SIM_TO_PLAY]));
-  tn_value rewards = no_rewards(slot), hash = tn_number(slot->graph, TN_U64, 0);
+  tn_value rewards = sim_no_rewards(slot), hash = tn_number(slot->graph, TN_U64, 0);
   TN_IF (tn_not(sim_slot_is_live(slot)), &rewards) rewards = tn_add(rewards, sim_slot_payoff(slot));
   write_ending(slot, rewards);
   for (int i = 0; i < facts->info.field_count; i++)

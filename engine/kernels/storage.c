@@ -26,6 +26,7 @@ static tn_value variable_bits(tn_value value, sim_place place) {
 
 void sim_slot_load(sim_slot *slot) {
   const sim_facts *facts = &slot->game->facts;
+  slot->may_forfeit = true;
   slot->number = region_input(slot, SIM_NUMBER_REGION);
   for (int i = 0; i < SIM_VARIABLES; i++) {
     sim_place place = facts->places[i];

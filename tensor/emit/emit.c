@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { STRETCH = 24 };
+
 typedef struct emitter {
   FILE *file;
   const tn_code *code;
@@ -26,6 +28,12 @@ static void value(const emitter *e, tn_lane id, bool vector) {
   if (widen) PRINT(")");
 }
 
+static void surround(const emitter *e, const char *before, tn_lane id, bool vector, const char *after) {
+  PRINT("%s", before);
+  value(e, id, vector);
+  PRINT("%s", after);
+}
+
 static void declare(const emitter *e, const tn_instruction *x) {
   PRINT("%s%s ", x->op == TN_LANE_VARIABLE ? "" : "const ", !x->varying ? "u64" : x->is_mask ? "mask" : "word");
   value(e, (tn_lane)(x - e->code->at), false);
@@ -42,8 +50,19 @@ static void arithmetic(const emitter *e, const tn_instruction *x) {
   PRINT(")");
 }
 
+/* A selection against zero is one instruction everywhere, which a general one is not. */
+static bool select_or_zero(const emitter *e, const tn_instruction *x) {
+  bool keep = tn_code_is(e->code, x->operands[2], 0);
+  if (x->op != TN_LANE_SELECT || !x->varying || !(keep || tn_code_is(e->code, x->operands[1], 0))) return false;
+  surround(e, keep ? "v_keep(" : "v_drop(", x->operands[0], true, ", ");
+  surround(e, "", x->operands[keep ? 1 : 2], true, ")");
+  return true;
+}
+
 static void access(const emitter *e, const tn_instruction *x) {
   PRINT("%c_%s((u8 *)memory%d + ", x->varying ? 'v' : 's', tn_lane_ops[x->op].function, x->memory);
+  if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
+    PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
   value(e, x->operands[0], false);
   PRINT(", %d", x->size);
   if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE)) PRINT(", %" PRIu64, x->number);
@@ -82,14 +101,9 @@ static void expression(emitter *e, const tn_instruction *x) {
     value(e, x->operands[0], true);
     PRINT(")");
     break;
-  default: arithmetic(e, x);
+  default:
+    if (!select_or_zero(e, x)) arithmetic(e, x);
   }
-}
-
-static void surround(const emitter *e, const char *before, tn_lane id, bool vector, const char *after) {
-  PRINT("%s", before);
-  value(e, id, vector);
-  PRINT("%s", after);
 }
 
 static void statement(emitter *e, const tn_instruction *x) {
@@ -124,10 +138,28 @@ static void statement(emitter *e, const tn_instruction *x) {
   PRINT(";\n");
 }
 
+static bool joins_copies(const tn_instruction *x) {
+  return x->op == TN_LANE_ANY || (x->op >= TN_LANE_LOOP && x->op <= TN_LANE_CLOSE);
+}
+
+/* Prints some instructions from `first`, one copy after another, and returns the next. A short stretch keeps the copies
+ * close enough for the processor to overlap them, and yet their temporaries do not all need registers at once. */
+static const tn_instruction *stretch(emitter *e, const tn_instruction *first) {
+  const tn_instruction *end = first + 1, *last = e->code->at + e->code->count;
+  for (int length = 1; !joins_copies(first) && end < last && !joins_copies(end) && length < STRETCH; end++)
+    length += end->live && end->varying;
+  for (int copy = 0; copy < e->code->copies; copy++)
+    for (const tn_instruction *x = first; x < end; x++) {
+      e->copy = copy;
+      if (x->live && x->op != TN_LANE_CONSTANT && (x->varying || !copy)) statement(e, x);
+    }
+  return end;
+}
+
 static void declare_memory(const emitter *e, int index) {
   const tn_memory *memory = &e->code->memories[index];
   if (memory->kind == TN_MEMORY_PORT) PRINT("  u8 *const memory%d = port%d.data;\n", index, memory->port);
-  if (memory->kind == TN_MEMORY_LOCAL) PRINT("  word memory%d[%" PRId64 "];\n", index, memory->count);
+  if (memory->kind == TN_MEMORY_LOCAL) PRINT("  word memory%d[%" PRId64 "];\n", index, memory->count * e->code->copies);
   if (memory->kind != TN_MEMORY_TABLE) return;
   PRINT("  static const u%d memory%d[] = {", 8 * memory->size, index);
   for (int64_t i = 0; i < memory->count; i++) PRINT("%s0x%" PRIx64 ",", i % 8 ? " " : "\n    ", memory->values[i]);
@@ -158,13 +190,7 @@ void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
     if (is_total(x))
       PRINT("  word total%d = v_splat(%s);\n", (int)(x - code->at), x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
   PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
-  for (const tn_instruction *x = first; x < end; x++) {
-    if (!x->live || x->op == TN_LANE_CONSTANT) continue;
-    for (int copy = 0; copy < (x->varying ? code->copies : 1); copy++) {
-      e->copy = copy;
-      statement(e, x);
-    }
-  }
+  for (const tn_instruction *x = first; x < end;) x = stretch(e, x);
   PRINT("  }\n");
   for (const tn_instruction *x = first; x < end; x++)
     if (is_total(x))

@@ -24,7 +24,8 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   uint64_t c = code->at[instruction->operands[2]].maybe, bound;
   switch (instruction->op) {
   case TN_LANE_ADD: return __builtin_add_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
-  case TN_LANE_MUL: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
+  case TN_LANE_MUL:
+  case TN_LANE_MUL_NARROW: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
   case TN_LANE_MUL32: return up_to(s_mul32(a, b));
   case TN_LANE_AND:
   case TN_LANE_SHL_BY:
@@ -36,7 +37,8 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_SHL: return b < 64 && a <= UINT64_MAX >> b ? up_to(a << b) : UINT64_MAX;
   case TN_LANE_SHR: return up_to(a);
   case TN_LANE_SELECT: return b | c;
-  case TN_LANE_COUNT: return up_to(s_count(a));
+  case TN_LANE_COUNT:
+  case TN_LANE_COUNT_IN_BYTE: return up_to(s_count(a));
   case TN_LANE_NTH:
   case TN_LANE_NTH_IN_BYTE: return 127;
   case TN_LANE_FADD:

@@ -25,6 +25,7 @@ enum {
   X(SUB, sub, 2, TN_LANE_PURE)                              \
   X(MUL, mul, 2, TN_LANE_SYMMETRIC)                         \
   X(MUL32, mul32, 2, TN_LANE_SYMMETRIC)                     \
+  X(MUL_NARROW, mul_narrow, 2, TN_LANE_PURE)                \
   X(AND, and, 2, TN_LANE_SYMMETRIC)                         \
   X(OR, or, 2, TN_LANE_SYMMETRIC)                           \
   X(XOR, xor, 2, TN_LANE_SYMMETRIC)                         \
@@ -40,6 +41,7 @@ enum {
   X(LT_SMALL, lt_small, 2, TN_LANE_PURE | TN_LANE_MASK)     \
   X(SELECT, select, 3, TN_LANE_PURE)                        \
   X(COUNT, count, 1, TN_LANE_PURE)                          \
+  X(COUNT_IN_BYTE, count_in_byte, 1, TN_LANE_PURE)          \
   X(NTH, nth, 2, TN_LANE_PURE)                              \
   X(NTH_IN_BYTE, nth_in_byte, 2, TN_LANE_PURE)              \
   X(FADD, fadd, 2, TN_LANE_PURE)                            \

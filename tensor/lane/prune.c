@@ -1,8 +1,7 @@
 /* Finishes lane code: finds what the outputs need, and judges how to run it. */
 #include "tensor/lane/lane.h"
-#include <stdlib.h>
 
-enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2500 };
+enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2200 };
 
 static bool is_access(tn_lane_op op) { return op >= TN_LANE_LOAD; }
 
@@ -27,18 +26,19 @@ static int mark_live(tn_code *code) {
   return count;
 }
 
-/* Copies hide the latency of a loop's chain of dependent instructions. They only pay in a small loop with few
- * variables, and not where inner loops would wait for the slowest of yet more lanes. */
+/* Copies hide the latency of a loop's chain of dependent instructions. Without a loop, the passes overlap by
+ * themselves; and a large kernel has enough to do, and too few registers. Copies share no port's memory. */
 static int choose_copies(const tn_code *code, const tn_machine *machine) {
   int loops = 0, operations = 0;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
     if (!x->live) continue;
-    if (is_access(x->op) && x->varying && x->op < TN_LANE_TOTAL) return 1;
+    bool own = (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE) && code->memories[x->memory].kind == TN_MEMORY_LOCAL;
+    if (is_access(x->op) && x->varying && x->op < TN_LANE_TOTAL && !own) return 1;
     loops += x->op == TN_LANE_LOOP;
-    operations += x->varying;
+    operations += x->varying && tn_lane_ops[x->op].flags & TN_LANE_PURE;
   }
-  if (code->wide || !machine->vector_bytes || !loops || loops > 2) return 1;
-  int copies = getenv("COPIES") ? atoi(getenv("COPIES")) : MAX_COPIES;
+  if (code->wide || !machine->vector_bytes || !loops) return 1;
+  int copies = MAX_COPIES;
   while (copies > 1 && copies * operations > MAX_INTERLEAVED_OPERATIONS) copies /= 2;
   return copies;
 }

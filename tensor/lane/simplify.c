@@ -34,10 +34,10 @@ static tn_lane and_with(const pattern *p, tn_lane x, const tn_instruction *y) {
   if (has_constant(p, y, TN_LANE_XOR, &constant) && !(p->code->at[x].maybe & ~constant))
     return OP(WITHOUT, x, y->operands[0]);
   if (is_zero_unless(p, y)) return tn_code_select(p->code, y->operands[0], OP(AND, x, y->operands[1]), y->operands[2]);
-  /* An edge mask goes with the older operand, where it is often redundant, shared or outside the loop. */
-  if (has_constant(p, y, TN_LANE_AND, &constant) && x < y->operands[0])
-    return OP(AND, BY(AND, x, constant), y->operands[0]);
-  return 0;
+  if (!has_constant(p, y, TN_LANE_AND, &constant)) return 0;
+  /* An edge mask may be redundant. If not, it goes with the older operand, where it is shared or outside the loop. */
+  if (!(p->code->at[x].maybe & p->code->at[y->operands[0]].maybe & ~constant)) return OP(AND, x, y->operands[0]);
+  return x < y->operands[0] ? OP(AND, BY(AND, x, constant), y->operands[0]) : 0;
 }
 
 static tn_lane simplify_and(const pattern *p) {
@@ -84,9 +84,8 @@ static tn_lane simplify_multiply(const pattern *p, tn_lane_op op) {
   }
   if (p->fixed && !(p->constant & (p->constant - 1)))
     return p->constant ? BY(SHL_BY, p->a, (uint64_t)__builtin_ctzll(p->constant)) : p->b;
-  return p->left.varying && p->code->lane_bits == 64 && (p->left.maybe | p->right.maybe) <= UINT32_MAX
-             ? OP(MUL32, p->a, p->b)
-             : 0;
+  if (!p->left.varying || p->code->lane_bits != 64 || p->left.maybe > UINT32_MAX) return 0;
+  return p->right.maybe > UINT32_MAX ? OP(MUL_NARROW, p->a, p->b) : OP(MUL32, p->a, p->b);
 }
 
 static tn_lane simplify_shift_by(const pattern *p, tn_lane_op op) {
@@ -105,11 +104,23 @@ static tn_lane simplify_equality(const pattern *p, tn_lane_op op) {
   if (p->constant & ~p->left.maybe) return tn_code_truth(p->code, op == TN_LANE_NE);
   if (p->left.op == TN_LANE_XOR && !p->constant)
     return tn_code_op(p->code, op, p->left.operands[0], p->left.operands[1]);
-  if (p->left.op != TN_LANE_SELECT || !tn_code_is_constant(p->code, p->left.operands[1])) return 0;
-  const tn_instruction *otherwise = &p->code->at[p->left.operands[2]];
-  if (otherwise->op != TN_LANE_CONSTANT && !is_zero_unless(p, otherwise)) return 0;
-  tn_lane chosen = tn_code_op(p->code, op, p->left.operands[1], p->b);
-  return tn_code_select(p->code, p->left.operands[0], chosen, tn_code_op(p->code, op, p->left.operands[2], p->b));
+  return 0;
+}
+
+/* Whether a value is a choice among a few constants. */
+static bool is_choice(const tn_code *code, tn_lane value, int depth) {
+  const tn_instruction *x = &code->at[value];
+  if (x->op != TN_LANE_SELECT) return x->op == TN_LANE_CONSTANT;
+  return depth && is_choice(code, x->operands[1], depth - 1) && is_choice(code, x->operands[2], depth - 1);
+}
+
+/* Comparing such a choice with a constant, or with itself, is logic on the masks that made it. */
+static tn_lane compare_choice(const pattern *p, tn_lane_op op) {
+  if (p->left.op != TN_LANE_SELECT || !(p->fixed || p->a == p->b) || !is_choice(p->code, p->a, 4)) return 0;
+  tn_lane outcomes[2];
+  for (int i = 0; i < 2; i++)
+    outcomes[i] = tn_code_op(p->code, op, p->left.operands[1 + i], p->fixed ? p->b : p->left.operands[1 + i]);
+  return tn_code_select(p->code, p->left.operands[0], outcomes[0], outcomes[1]);
 }
 
 static tn_lane simplify_less(const pattern *p) {
@@ -126,10 +137,20 @@ static tn_lane simplify_select(const pattern *p) {
   if (has_constant(p, &p->left, TN_LANE_XOR, &inner)) return tn_code_select(p->code, p->left.operands[0], p->c, p->b);
   if (p->right.is_mask) {
     if (tn_code_is(p->code, p->b, true)) return OP(OR, p->a, p->c);
+    if (tn_code_is(p->code, p->c, true)) return tn_code_not(p->code, OP(WITHOUT, p->a, p->b));
     tn_lane chosen = OP(AND, p->a, p->b);
     return OP(OR, chosen, OP(WITHOUT, p->c, p->a));
   }
+  if (p->left.op == TN_LANE_NE) return tn_code_select(p->code, tn_code_not(p->code, p->a), p->c, p->b);
   tn_instruction otherwise = p->code->at[p->c];
+  /* Adding under a condition is adding zero elsewhere. */
+  for (int side = 0; p->right.op == TN_LANE_ADD && side < 2; side++) {
+    tn_instruction step = p->code->at[p->right.operands[side]];
+    if (p->right.operands[!side] != p->c) continue;
+    if (!is_zero_unless(p, &step))
+      return OP(ADD, p->c, tn_code_select(p->code, p->a, p->right.operands[side], tn_code_word(p->code, 0)));
+    return OP(ADD, p->c, tn_code_select(p->code, OP(AND, p->a, step.operands[0]), step.operands[1], step.operands[2]));
+  }
   if (p->right.op == TN_LANE_SELECT && p->right.operands[0] == p->a)
     return tn_code_select(p->code, p->a, p->right.operands[1], p->c);
   return otherwise.op == TN_LANE_SELECT && otherwise.operands[0] == p->a
@@ -159,7 +180,7 @@ static tn_lane simplify(const pattern *p, tn_lane_op op) {
   case TN_LANE_NE: return simplify_equality(p, op);
   case TN_LANE_LT: return simplify_less(p);
   case TN_LANE_SELECT: return simplify_select(p);
-  case TN_LANE_COUNT: return p->left.maybe == 1 ? p->a : 0;
+  case TN_LANE_COUNT: return p->left.maybe == 1 ? p->a : p->left.maybe <= UINT8_MAX ? OP(COUNT_IN_BYTE, p->a, 0) : 0;
   default: return 0;
   }
 }
@@ -178,6 +199,7 @@ tn_lane tn_code_ternary(tn_code *code, tn_lane_op op, tn_lane a, tn_lane b, tn_l
     return made.is_mask ? tn_code_truth(code, value) : tn_code_word(code, value);
   }
   tn_lane simpler = simplify(&p, op);
+  if (!simpler && flags & TN_LANE_MASK) simpler = compare_choice(&p, op);
   return simpler ? simpler : tn_code_share(code, made);
 }
 

@@ -6,7 +6,7 @@
 typedef struct variable {
   const tn_node *like;
   tn_parts parts;
-  tn_lane *held;
+  tn_lane *held, *current; /* each part's lane variable, and the value that it last gave or took */
 } variable;
 
 typedef struct block {
@@ -20,9 +20,11 @@ static variable declare(tn_lowering *l, int initial, bool varying) {
   const tn_cell *cells = tn_cells_of(l, initial);
   variable v = {tn_node_at(l, initial), tn_parts_of(tn_node_at(l, initial)->type, tn_node_at(l, initial)->shape), NULL};
   v.held = NEW(tn_lane, v.parts.count);
+  v.current = NEW(tn_lane, v.parts.count);
   for (int part = 0; part < v.parts.count; part++) {
     uint64_t maybe = v.parts.packed ? tn_low_bits(tn_part_cells(v.parts, part)) : tn_type_mask(v.like->type);
-    v.held[part] = tn_code_variable(l->code, tn_get_part(l, v.parts, cells, part), varying, maybe);
+    v.current[part] = tn_get_part(l, v.parts, cells, part);
+    v.held[part] = tn_code_variable(l->code, v.current[part], varying, maybe);
   }
   return v;
 }
@@ -31,7 +33,7 @@ static tn_lowered read_variable(tn_lowering *l, const variable *v, const tn_arra
   if (array) return (tn_lowered){.array = array};
   tn_cell *cells = NEW(tn_cell, tn_count(v->like));
   for (int part = 0; part < v->parts.count; part++)
-    tn_set_part(l, v->parts, cells, part, tn_code_read(l->code, v->held[part]));
+    tn_set_part(l, v->parts, cells, part, v->current[part] = tn_code_read(l->code, v->held[part]));
   return (tn_lowered){.cells = cells};
 }
 
@@ -40,7 +42,7 @@ static void assign_variable(tn_lowering *l, const variable *v, int value, tn_lan
   const tn_cell *cells = tn_cells_of(l, value);
   for (int part = 0; part < v->parts.count; part++) {
     tn_lane next = tn_get_part(l, v->parts, cells, part);
-    tn_code_assign(l->code, v->held[part], SELECT(mask, next, tn_code_read(l->code, v->held[part])));
+    tn_code_assign(l->code, v->held[part], SELECT(mask, next, v->current[part]));
   }
 }
 
@@ -76,7 +78,7 @@ void tn_lower_branch(tn_lowering *l, int id) {
   tn_lower_scope(l, id, 0, id);
   for (int i = 0; i < b.count; i++)
     if (!b.arrays[i])
-      assign_variable(l, &b.variables[i], tn_exit(b.node, i), divergent ? condition : tn_code_truth(l->code, true));
+      assign_variable(l, &b.variables[i], tn_exit(b.node, i), divergent ? l->active : tn_code_truth(l->code, true));
   assign_arrays(l, &b);
   tn_code_close(l->code);
   l->active = outer;
@@ -99,6 +101,15 @@ static void enter_loop(tn_lowering *l, int id, const block *b, bool divergent) {
   tn_code_continue_if(l->code, condition);
 }
 
+/* A branch in the body leaves the lanes that have finished as they were, so what only it changes is kept already. */
+static bool changes_only_in_branch(const tn_lowering *l, int loop, int which) {
+  const tn_node *last = tn_node_at(l, tn_exit(tn_node_at(l, loop), which));
+  if (last->op != TN_OP_RESULT || last->operands[0] < tn_node_at(l, loop)->operands[0]) return false;
+  const tn_node *branch = tn_operand(l->graph, last, 0);
+  return branch->op == TN_OP_BRANCH && l->places[branch->operands[0]].varying &&
+         tn_entry(branch, (int)last->data[0]) == tn_entry(tn_node_at(l, loop), which);
+}
+
 /* A variable that is uniform stays so inside the loop, where it is cheap and indexes memory directly. If it is wanted
  * afterwards, a varying twin records it for each lane. */
 void tn_lower_loop(tn_lowering *l, int id) {
@@ -115,8 +126,12 @@ void tn_lower_loop(tn_lowering *l, int id) {
   enter_loop(l, id, &b, divergent);
   tn_lower_scope(l, id, b.node->operands[0], id);
   for (int i = 0; i < b.count; i++) {
-    bool kept = divergent && !stable && l->places[id].results >> i & 1 && !twins[i].held;
-    if (twins[i].held) assign_variable(l, &twins[i], tn_exit(b.node, i), l->active);
+    bool kept =
+        divergent && !stable && l->places[id].results >> i & 1 && !twins[i].held && !changes_only_in_branch(l, id, i);
+    if (twins[i].held) {
+      read_variable(l, &twins[i], NULL);
+      assign_variable(l, &twins[i], tn_exit(b.node, i), l->active);
+    }
     if (!b.arrays[i]) assign_variable(l, &b.variables[i], tn_exit(b.node, i), kept ? l->active : always);
   }
   assign_arrays(l, &b);

@@ -42,12 +42,12 @@ tn_lowered tn_lower_input(tn_lowering *l, const tn_node *node) {
   return (tn_lowered){.cells = cells};
 }
 
-/* Neighbouring cells are joined into the widest stores that fit, so that a short row is one contiguous vector. */
+/* Neighbouring cells are joined into the widest stores that stay aligned, so that a short row is one vector. */
 static void write_numbers(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
   tn_address address = port_array(l, node)->first;
   int count = tn_count(node), size = address.size;
-  for (int cell = 0, joined = 8 / size; cell < count; cell += joined) {
-    while (cell + joined > count) joined /= 2;
+  int joined = (count & -count) < 8 / size ? count & -count : 8 / size;
+  for (int cell = 0; cell < count; cell += joined) {
     tn_lane word = WORD(0);
     for (int i = 0; i < joined; i++)
       word = OP(OR, word,

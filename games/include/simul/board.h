@@ -15,8 +15,9 @@ extern const sim_directions sim_orthogonal, sim_hexagonal, sim_eight_ways;
 tn_value sim_neighbours(tn_value cells, const sim_directions *directions);
 /* The cells of `within` that are joined to `seeds` through it. */
 tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *directions);
-/* The cells in a row beyond `from`, as far as they are all in `through`. */
-tn_value sim_run_from(tn_value from, tn_value through, tn_offset step);
+/* The cells in a row beyond `from`, as far as they are all in `through`. A run is followed for `longest`
+ * cells at least, and perhaps further. */
+tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longest);
 /* Whether `length` cells stand in a row, column or diagonal. */
 tn_value sim_has_line(tn_value cells, int length);
 /* The board whose only true cells are one row, or one column. */

@@ -7,6 +7,7 @@
 #include <immintrin.h>
 
 #define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)
+#define v_select(m, a, b) ((word)_mm256_blendv_ps((__m256)(b), (__m256)(a), (__m256)(m)))
 #define v_mul32(a, b) ((word)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
 #define v_shl(a, by) ((word)BY_WIDTH(_mm256_sllv_epi32, _mm256_sllv_epi64)((__m256i)(a), (__m256i)(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm256_srlv_epi32, _mm256_srlv_epi64)((__m256i)(a), (__m256i)(by)))
@@ -21,10 +22,14 @@ INLINE word v_count_bytes(word a) {
          (word)_mm256_shuffle_epi8(in_nibble, (__m256i)((bytes)(a >> 4) & 15));
 }
 
+/* Four scalar deposits beat a search in the vector, and use ports that would be idle. */
+#define NTH_OF(bits, n, i) _tzcnt_u64(_pdep_u64(1ULL << (n)[i] % 64, (bits)[i]))
+#define v_nth(bits, n) ((word){NTH_OF(bits, n, 0), NTH_OF(bits, n, 1), NTH_OF(bits, n, 2), NTH_OF(bits, n, 3)})
+
 #define v_load_adjacent(from, size, m)                                                                    \
   ((size) == LANE_BYTES                                                                                   \
        ? (word)BY_WIDTH(_mm256_maskload_epi32, _mm256_maskload_epi64)((const void *)(from), (__m256i)(m)) \
-       : load_each(from, size, v_index() * (size), m))
+       : load_each(from, size, m, v_index()))
 
 #define expand_to_bytes expand_to_bytes
 INLINE bytes expand_to_bytes(u64 bits) {

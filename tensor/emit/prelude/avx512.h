@@ -25,26 +25,25 @@
 #define v_lt_small v_lt
 #define v_select(m, a, b) ((word)BY_WIDTH(_mm512_mask_mov_epi32, _mm512_mask_mov_epi64)(Z(b), m, Z(a)))
 
+#define v_keep(m, a) ((word)BY_WIDTH(_mm512_maskz_mov_epi32, _mm512_maskz_mov_epi64)(m, Z(a)))
+#define v_drop(m, a) v_select(m, v_splat(0), a)
+
 #define v_mul32(a, b) ((word)_mm512_mul_epu32(Z(a), Z(b)))
 #define v_shl(a, by) ((word)BY_WIDTH(_mm512_sllv_epi32, _mm512_sllv_epi64)(Z(a), Z(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm512_srlv_epi32, _mm512_srlv_epi64)(Z(a), Z(by)))
 #define v_funnel(high, low, by) ((word)_mm512_shldi_epi64(Z(high), Z(low), by))
 #define v_count(a) ((word)_mm512_popcnt_epi64(Z(a)))
 #define v_count_flags v_count
+#define v_count_in_byte v_count
+#define v_mul_narrow v_mul
 #define v_count_bytes(a) ((word)_mm512_popcnt_epi8(Z(a)))
 #define v_spread_byte(a) ((word)_mm512_multishift_epi64_epi8(_mm512_setzero_si512(), Z(a)))
 #define v_running_bytes(a) ((a)*0x0101010101010101)
 
-#define v_gather v_gather
-INLINE word v_gather(const u8 *from, int size, MASK_TYPE m, word index) {
-  const __m512i zero = _mm512_setzero_si512();
-  if (size == LANE_BYTES)
-    return (word)BY_WIDTH(_mm512_mask_i32gather_epi32, _mm512_mask_i64gather_epi64)(zero, m, Z(index), from,
-                                                                                    LANE_BYTES);
-  word result = {0};
-  EACH_LANE (i) result[i] = (lane)s_load(from + (u64)index[i] * size, size, m_lane(m, i));
-  return result;
-}
+#define GATHER BY_WIDTH(_mm512_mask_i32gather_epi32, _mm512_mask_i64gather_epi64)
+#define v_gather(from, size, m, index)                                                        \
+  ((size) == LANE_BYTES ? (word)GATHER(_mm512_setzero_si512(), m, Z(index), from, LANE_BYTES) \
+                        : load_each(from, size, m, index))
 
 #define v_load_adjacent v_load_adjacent
 INLINE word v_load_adjacent(const u8 *from, int size, MASK_TYPE m) {

@@ -15,12 +15,16 @@
 #define m_or s_or
 #define m_xor s_xor
 #define m_without v_without
-#define v_select(m, a, b) (((m) & (a)) | (~(m) & (b)))
+#define v_keep s_and
+#define v_drop(m, a) v_without(a, m)
 #define v_ne(a, b) (~v_eq(a, b))
 #define v_lt(a, b) ((word)((a) < (b)))
 #endif
 typedef MASK_TYPE mask;
 
+#ifndef v_select
+#define v_select(m, a, b) (((m) & (a)) | (~(m) & (b)))
+#endif
 #ifndef m_any
 #define m_any(m) (((m)[0] | (m)[LANES - 1] | (m)[1] | (m)[LANES - 2]) != 0)
 #endif
@@ -48,6 +52,9 @@ INLINE word v_index(void) {
 #ifndef v_shl
 #define v_shl(a, by) ((a) << (by) % LANE_BITS & v_eq((by) / LANE_BITS, v_splat(0)))
 #define v_shr(a, by) ((a) >> (by) % LANE_BITS & v_eq((by) / LANE_BITS, v_splat(0)))
+#endif
+#ifndef v_mul_narrow
+#define v_mul_narrow(a, b) (v_mul32(a, b) + (v_mul32(a, (b) >> 32) << 32))
 #endif
 #ifndef v_funnel
 #define v_funnel s_funnel
@@ -106,9 +113,13 @@ INLINE word bytes_at_most(word counts, word n) {
 }
 
 /* The n-th set bit's place is the number of prefixes that hold n set bits or fewer. */
-INLINE word v_nth_in_byte(word bits, word n) {
-  return bytes_at_most(v_count_bytes(v_spread_byte(bits) & 0xff7f3f1f0f070301), n);
-}
+#define PREFIX_COUNTS(bits) v_count_bytes(v_spread_byte(bits) & 0xff7f3f1f0f070301)
+INLINE word v_nth_in_byte(word bits, word n) { return bytes_at_most(PREFIX_COUNTS(bits), n); }
+
+/* Sampling counts a mask and then searches it, and so gets this for one shift. */
+#ifndef v_count_in_byte
+#define v_count_in_byte(bits) (PREFIX_COUNTS(bits) >> 56)
+#endif
 
 #ifndef v_nth
 INLINE word v_nth(word bits, word n) {
@@ -120,35 +131,27 @@ INLINE word v_nth(word bits, word n) {
 
 /* ---- Memory ---- */
 
-OUTLINE word load_each(const u8 *from, int size, word offsets, mask m) {
-  word result = {0};
-  EACH_LANE (i)
-    if (m_lane(m, i)) result[i] = (lane)s_load(from + offsets[i], size, 1);
-  return result;
-}
-
-INLINE void store_each(u8 *to, int size, word offsets, mask m, word value) {
-  EACH_LANE (i)
-    if (m_lane(m, i)) s_store(to + offsets[i], size, 1, value[i]);
-}
-
-#ifndef v_gather
-INLINE word v_gather(const u8 *from, int size, mask m, word index) {
+/* Lane by lane. These are calls, because a kernel may hold hundreds and they would take most of its compile time. */
+OUTLINE word load_each(const u8 *from, int size, mask m, word index) {
   word result = {0};
   EACH_LANE (i)
     if (m_lane(m, i)) result[i] = (lane)s_load(from + (u64)index[i] * size, size, 1);
   return result;
 }
-#endif
-#define v_scatter(to, size, m, index, value) store_each(to, size, (index) * (size), m, value)
 
+OUTLINE void store_each(u8 *to, int size, mask m, word offsets, word value) {
+  EACH_LANE (i) s_store(to + offsets[i], size, m_lane(m, i), value[i]);
+}
+
+#ifndef v_gather
+#define v_gather load_each
+#endif
+#define v_scatter(to, size, m, index, value) store_each(to, size, m, (index) * (size), value)
 #ifndef v_load_adjacent
-#define v_load_adjacent(from, size, m) load_each(from, size, v_index() * (size), m)
+#define v_load_adjacent(from, size, m) load_each(from, size, m, v_index())
 #endif
 #ifndef v_store_adjacent
-OUTLINE void v_store_adjacent(u8 *to, int size, mask m, word value) {
-  store_each(to, size, v_index() * (lane)size, m, value);
-}
+#define v_store_adjacent(to, size, m, value) store_each(to, size, m, v_index() * (lane)(size), value)
 #endif
 
 typedef VECTOR(u8, LANES) __attribute__((aligned(1), may_alias)) stored_u8;
@@ -167,7 +170,7 @@ INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
 }
 
 INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
-  if (stride != (u64)size) store_each(to, size, v_index() * (lane)stride, m, value);
+  if (stride != (u64)size) store_each(to, size, m, v_index() * (lane)stride, value);
   else if (!m_all(m)) v_store_adjacent(to, size, m, value);
   else if (size == LANE_BYTES) *(stored_word *)to = value;
   else if (size == 4) *(stored_u32 *)to = __builtin_convertvector(value, stored_u32);

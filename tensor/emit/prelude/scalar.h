@@ -28,6 +28,8 @@ enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
 #define s_sub(a, b) ((a) - (b))
 #define s_mul(a, b) ((a) * (b))
 #define s_mul32(a, b) ((u64)(u32)(a) * (u32)(b))
+#define s_mul_narrow(a, b) ((u64)(u32)(a) * (b))
+#define s_count_in_byte s_count
 #define s_and(a, b) ((a) & (b))
 #define s_or(a, b) ((a) | (b))
 #define s_xor(a, b) ((a) ^ (b))
@@ -116,7 +118,11 @@ INLINE u64 s_load(const u8 *from, int size, u64 mask) {
 }
 
 INLINE void s_store(u8 *to, int size, u64 mask, u64 value) {
-  if (mask) __builtin_memcpy(to, &value, (unsigned)size);
+  if (!mask) return;
+  if (size == 1) *to = (u8)value;
+  else if (size == 2) *(u16 *)to = (u16)value;
+  else if (size == 4) *(u32 *)to = (u32)value;
+  else *(u64 *)to = value;
 }
 
 /* The bits of the number one in a format of bools, and the bytes that it takes. */

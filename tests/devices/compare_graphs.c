@@ -1,0 +1,61 @@
+/* Checks that random graphs give the interpreter's bits on a device:
+ *
+ *   compare-graphs DEVICE FIRST_SEED COUNT [LARGEST_BATCH]
+ *
+ * It needs no test framework, so that it also runs under an emulator or on a GPU machine. It exits with 77 if the
+ * device is not there. With 8 graphs or more, it also checks that they cover the whole table of operations. */
+#include "tensor/graph/graph.h"
+#include "tests/devices/random_graph.h"
+
+#include <stdlib.h>
+
+enum { SKIPPED = 77, ENOUGH_TO_COVER = 8 };
+
+static tn_status compare_graph(tn_device *const devices[2], uint64_t seed, int operations, int64_t largest,
+                               bool *covered, tn_error *error) {
+  const int64_t batches[] = {0, 1, 63, largest};
+  bool wide = seed % 4 == 3;
+  random_graph made = make_random_graph(seed, wide ? operations / 4 : operations, wide);
+  for (int id = 1; id < made.graph->count; id++) covered[made.graph->nodes[id].op] = true;
+  tn_program *programs[2] = {tn_compile(devices[0], made.graph, error)};
+  if (programs[0]) programs[1] = tn_compile(devices[1], made.graph, error);
+  tn_status status = programs[1] ? TN_OK : error->status;
+  for (int i = 0; i < 4 && !status; i++)
+    status = compare_programs(&made, devices, programs, batches[i], seed + (uint64_t)i, error);
+  tn_program_free(programs[0]);
+  tn_program_free(programs[1]);
+  tn_graph_free(made.graph);
+  return status;
+}
+
+/* The last graph is a small one, so that the interpreter can afford the largest batch. */
+static int count_failures(tn_device *const devices[2], uint64_t first, uint64_t count, int64_t largest) {
+  bool covered[TN_OP_OUTPUT + 1] = {0};
+  int failures = 0;
+  for (uint64_t i = 0; i <= count; i++) {
+    tn_error error;
+    uint64_t seed = i < count ? first + i : 4 * first;
+    if (!compare_graph(devices, seed, i < count ? 70 : 12, i < count ? 200 : largest, covered, &error)) continue;
+    printf("graph %llu: %s\n", (unsigned long long)seed, error.message);
+    failures++;
+  }
+  for (int op = 0; count >= ENOUGH_TO_COVER && op <= TN_OP_OUTPUT; op++)
+    if (!covered[op]) failures += printf("no graph used the operation %s\n", tn_ops[op].name) > 0;
+  printf("%s: %llu graphs, %d failures\n", tn_device_name(devices[1]), (unsigned long long)count + 1, failures);
+  return failures;
+}
+
+int main(int count, char **arguments) {
+  if (count < 4) return fputs("usage: compare-graphs DEVICE FIRST_SEED COUNT [LARGEST_BATCH]\n", stderr), 2;
+  tn_error error;
+  tn_device *devices[] = {tn_device_open(&(tn_device_options){"interpreter"}, NULL),
+                          tn_device_open(&(tn_device_options){arguments[1]}, &error)};
+  int status = devices[1] ? count_failures(devices, strtoull(arguments[2], NULL, 10), strtoull(arguments[3], NULL, 10),
+                                           count > 4 ? strtoll(arguments[4], NULL, 10) : 100003) > 0
+               : error.status == TN_UNAVAILABLE ? SKIPPED
+                                                : 1;
+  if (!devices[1]) puts(error.message);
+  tn_device_close(devices[0]);
+  tn_device_close(devices[1]);
+  return status;
+}
