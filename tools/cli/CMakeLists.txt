@@ -1,0 +1,17 @@
+# The command line, bin/simul. It sees the library as any other program does, through the public headers.
+if(PkgConfig_FOUND)
+  pkg_check_modules(JANSSON_HINT QUIET jansson)
+endif()
+find_path(JANSSON_FOLDER jansson.h HINTS ${JANSSON_HINT_INCLUDE_DIRS})
+find_library(JANSSON_LIBRARY jansson HINTS ${JANSSON_HINT_LIBRARY_DIRS})
+if(NOT JANSSON_FOLDER OR NOT JANSSON_LIBRARY)
+  message(STATUS "Jansson is missing (Debian: libjansson-dev), so bin/simul is not built")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(simul-cli ${sources})
+set_target_properties(simul-cli PROPERTIES OUTPUT_NAME simul)
+target_include_directories(simul-cli SYSTEM PRIVATE "${JANSSON_FOLDER}")
+target_link_libraries(simul-cli PRIVATE simul simul_settings "${JANSSON_LIBRARY}")
+install(TARGETS simul-cli)
