@@ -98,8 +98,24 @@ static tn_status write_details(sim_batch *batch, const sim_outputs *out, tn_erro
                       batch->runner.game->facts.info.actions, out->legal_offsets, out->legal_actions, error);
 }
 
+/* Rules would take a player who does not exist for some other, whose view may hold secrets. */
+static tn_status check_observers(const sim_batch *batch, const int32_t *players, tn_error *error) {
+  enum { PART = 4096 };
+  int32_t part[PART], limit = batch->runner.game->facts.info.players;
+  for (int64_t first = 0; first < batch->store.size; first += PART) {
+    int64_t count = batch->store.size - first < PART ? batch->store.size - first : PART;
+    TN_TRY(tn_download(batch->runner.device, part, players + first, (size_t)count * sizeof *part, error));
+    for (int i = 0; i < count; i++)
+      if (part[i] < 0 || part[i] >= limit)
+        return tn_fail(error, TN_INVALID, "slot %lld: the observer %d is not a player from 0 to %d",
+                       (long long)first + i, part[i], limit - 1);
+  }
+  return TN_OK;
+}
+
 tn_status sim_batch_observe(sim_batch *batch, const int32_t *players, const sim_outputs *outputs, tn_error *error) {
   if (!outputs) return TN_OK;
+  if (players) TN_TRY(check_observers(batch, players, error));
   TN_TRY(prepare_outputs(batch, outputs, true, error));
   sim_call call = new_call(batch);
   bind_outputs(batch, &call, outputs);

@@ -1,0 +1,27 @@
+"""The games that are compared, under each program's name for them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    open_spiel: str
+    pgx: str | None = None
+    envpool: str | None = None
+    peer_batch: int = 0  # games for each thread; a peer tries batches on both sides of this
+    in_yardstick: bool = True
+
+
+GAMES = {
+    game.name: game
+    for game in [
+        Game("tic_tac_toe", "tic_tac_toe", "tic_tac_toe", "TicTacToe-v1", 2048, in_yardstick=False),
+        Game("connect_four", "connect_four", "connect_four", "ConnectFour-v1", 2048),
+        Game("gomoku", "gomoku(size=15,connect=5)", in_yardstick=False),
+        Game("othello", "othello", "othello", "Othello-v1", 512),
+        Game("hex", "hex(board_size=11,swap=True)", "hex", "Hex-v1", 512),
+        Game("go_9x9", "go(board_size=9,komi=7.5)", "go_9x9", "Go9x9-v1", 64),
+        Game("go_19x19", "go(board_size=19,komi=7.5)", "go_19x19", "Go19x19-v1", 16),
+    ]
+}
