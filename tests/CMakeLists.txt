@@ -1,12 +1,3 @@
-# One Criterion program for each folder of tests. A folder with a CMakeLists.txt of its own adds whatever else it needs.
-if(PkgConfig_FOUND)
-  pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
-endif()
-if(NOT CRITERION_FOUND)
-  message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")
-  return()
-endif()
-
 set(SIMUL_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public game records; their tests skip without it")
 set(SIMUL_PYTHON python3 CACHE STRING "A Python with pytest, and with Pgx for the comparison with it")
 
@@ -16,6 +7,18 @@ function(simul_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
+# These need no framework, so that they build under an emulator and on a GPU machine.
+add_subdirectory(devices)
+
+if(PkgConfig_FOUND)
+  pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
+endif()
+if(NOT CRITERION_FOUND)
+  message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")
+  return()
+endif()
+
+# One Criterion program for each folder of tests. A folder with a CMakeLists.txt of its own adds whatever else it needs.
 foreach(suite tensor engine games tools docs)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/test_*.c)
   if(sources)

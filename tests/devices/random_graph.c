@@ -148,7 +148,20 @@ static tn_value taken(grower *g, tn_value x) {
   return tn_shape_of(x).rank < 4 ? tn_take(x, some_index(g, tn_shape_of(x).extent[0], shape)) : x;
 }
 
+/* Boards of 8 by 8, flipped and transposed, and planes read cell by cell: the views that lowering has forms for. */
+static tn_value turned(grower *g, tn_value x) {
+  int side = below(g, 2) ? 8 : 3 + below(g, 6), planes = below(g, 2) ? 1 : 5 + below(g, 6);
+  tn_value board =
+      tn_xor(reform(g, x, TN_BOOL, TN_SHAPE(planes, side, side)), constant(g, TN_BOOL, TN_SHAPE(planes, side, side)));
+  board = tn_xor(board, tn_reshape(tn_unpack(tn_hash(board, 0), side * side), TN_SHAPE(side, side)));
+  for (int axis = 1; axis < 3; axis++) board = below(g, 2) ? tn_flip(board, axis) : board;
+  tn_value row = tn_flatten(tn_transpose(board, planes > 1 ? 0 : 1 + below(g, 2), 2));
+  tn_value index = some_index(g, planes * side * side, TN_SCALAR);
+  return below(g, 2) ? row : below(g, 2) ? tn_take(row, index) : tn_nth(row, index);
+}
+
 static tn_value searched(grower *g, tn_value x) {
+  if (!below(g, 4)) return turned(g, x);
   tn_shape board = tn_type_of(x) == TN_BOOL ? tn_shape_of(x) : any_shape(g, TN_BOOL);
   tn_value bits = reform(g, x, TN_BOOL, board), index = some_index(g, (int)tn_cells(board), TN_SCALAR);
   int width = 1 + below(g, 64);
@@ -250,7 +263,10 @@ static void add_output(grower *g, tn_value x) {
                      : type == TN_BOOL && !below(g, 4) ? TN_PACKED
                                                        : TN_ROWS;
   g->made.ports[g->made.port_count] = (random_port){layout, type, tn_shape_of(x), .output = true};
-  tn_output(g->made.port_count++, layout, x);
+  tn_shape shape = tn_shape_of(x);
+  if (type == TN_BOOL && layout == TN_ROWS && shape.rank && shape.extent[0] < 15 && !g->wide && !below(g, 2))
+    tn_output_levels(g->made.port_count++, x, some(g, TN_F32, TN_SHAPE(shape.extent[0])));
+  else tn_output(g->made.port_count++, layout, x);
 }
 
 random_graph make_random_graph(uint64_t seed, int operations, bool wide) {

@@ -1,10 +1,10 @@
 # Generates the shipped games' kernels for each instruction set of this architecture. Defines the library simul_kernels.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
-  set(all_sets neon)
+  set(SIMUL_ALL_SETS neon)
 else()
-  set(all_sets avx512 avx2 sse2)
+  set(SIMUL_ALL_SETS avx512 avx2 sse2)
 endif()
-set(SIMUL_PREBUILT_SETS "${all_sets}" CACHE STRING "Instruction sets to build kernels for; others compile on first use")
+set(SIMUL_PREBUILT_SETS "${SIMUL_ALL_SETS}" CACHE STRING "Instruction sets to build kernels for; others compile on first use")
 
 add_executable(simul-generate tools/generate/generate.c)
 target_link_libraries(simul-generate PRIVATE simul_core simul_settings)
