@@ -130,8 +130,8 @@ static void statement(emitter *e, const tn_instruction *x) {
   case TN_LANE_WRITE_BITS:
     PRINT("write_bits(port%d.data", (int)e->code->at[x->operands[3]].number);
     surround(e, ", ", x->operands[0], false, ", ");
-    PRINT("memory%d, %" PRIu64 ", %" PRIu64 ", item, end)", x->memory, e->code->at[x->operands[1]].number,
-          e->code->at[x->operands[2]].number);
+    PRINT("memory%d, %" PRIu64 ", %" PRIu64 ", %" PRIu64 ", item, end)", x->memory, e->code->at[x->operands[1]].number,
+          e->code->at[x->operands[2]].number, x->number);
     break;
   default: declare(e, x); expression(e, x);
   }

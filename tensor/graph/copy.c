@@ -95,7 +95,7 @@ void tn_call_at(tn_site site, tn_graph *graph, const tn_graph *function, tn_valu
     if (!id) continue;
     const tn_node *node = &function->nodes[id];
     if (node->op == TN_OP_OUTPUT) roots[count++] = node->operands[0];
-    if (node->op == TN_OP_OUTPUT && node->operand_count == 1) continue;
+    if (node->op == TN_OP_OUTPUT && !tn_is_update(node)) continue;
     tn_value given = ports[port];
     if (given.graph != graph || given.node <= 0 || tn_type_of(given) != node->type ||
         !tn_same_shape(tn_shape_of(given), node->shape))

@@ -63,7 +63,7 @@ enum {
   X(LOOP, "loop", TN_UNIQUE)                         /* condition, carried..., next..., head {stable} */ \
   X(BRANCH, "if", 0)                                 /* condition, old..., new... */                     \
   X(RESULT, "result", 0)                             /* loop or branch {variable} */                     \
-  X(OUTPUT, "output", TN_UNIQUE)                     /* value, and the input that it replaces if any {port, layout} */
+  X(OUTPUT, "output", TN_UNIQUE) /* value, and its levels or the input that it replaces {port, layout} */
 
 typedef enum tn_op {
 #define X(name, text, flags) TN_OP_##name,
@@ -140,6 +140,9 @@ static inline bool tn_names_port(const tn_node *node) {
 }
 static inline int tn_port_of(const tn_node *node) { return (int)node->data[0]; }
 static inline tn_layout tn_layout_of(const tn_node *node) { return (tn_layout)node->data[1]; }
+static inline bool tn_is_update(const tn_node *node) {
+  return node->op == TN_OP_OUTPUT && node->operand_count == 2 && tn_layout_of(node) == TN_TILES;
+}
 /* Whether a leaf has a value of its own for each item. */
 static inline bool tn_differs_by_item(const tn_node *leaf) {
   if (leaf->op != TN_OP_INPUT) return leaf->op == TN_OP_ITEM;

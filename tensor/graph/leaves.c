@@ -88,7 +88,7 @@ static tn_value add_port(tn_graph *graph, tn_node node) {
     return tn_reject(graph, node.site, "port %d cannot be %s: %s", port, tn_label_of(node.type, node.shape).text, why);
   if (node.op == TN_OP_OUTPUT && graph->depth) return tn_reject(graph, node.site, "an output cannot be inside a loop");
   tn_value made = tn_make(graph, node);
-  int taken = graph->ports[port], replaced = node.operand_count == 2 ? node.operands[1] : 0;
+  int taken = graph->ports[port], replaced = tn_is_update(&node) ? node.operands[1] : 0;
   if (taken && taken != made.node && taken != replaced)
     return tn_reject(graph, node.site, "port %d is used twice", port);
   graph->ports[port] = made.node;
@@ -102,6 +102,17 @@ tn_value tn_input_at(tn_site site, tn_graph *graph, int port, tn_layout layout, 
 void tn_output_at(tn_site site, int port, tn_layout layout, tn_value value) {
   add_port(TN_GRAPH_OF(value), (tn_node){TN_OP_OUTPUT, tn_type_of(value), tn_shape_of(value), TN_OPERANDS(value.node),
                                          TN_DATA((uint64_t)port, layout), .site = site});
+}
+
+void tn_output_levels_at(tn_site site, int port, tn_value planes, tn_value levels) {
+  tn_graph *graph = TN_GRAPH_OF(planes, levels);
+  tn_shape shape = tn_shape_of(planes);
+  if (tn_type_of(planes) != TN_BOOL || !shape.rank || tn_type_of(levels) != TN_F32 ||
+      !tn_same_shape(tn_shape_of(levels), TN_SHAPE(shape.extent[0])))
+    tn_reject(graph, site, "levels are an f32 for each plane of some bools, not %s for %s", TN_LABEL(levels),
+              TN_LABEL(planes));
+  add_port(graph, (tn_node){TN_OP_OUTPUT, TN_BOOL, shape, TN_OPERANDS(planes.node, levels.node),
+                            TN_DATA((uint64_t)port, TN_ROWS), .site = site});
 }
 
 void tn_update_at(tn_site site, tn_value input, tn_value value) {

@@ -157,3 +157,33 @@ int64_t tn_source_cell(const tn_graph *graph, const tn_node *node, int64_t cell,
   }
   return shown;
 }
+
+/* Whether a node shows each cell of its operand exactly once. */
+static bool only_rearranges(const tn_graph *graph, const tn_node *node) {
+  if (node->op != TN_OP_VIEW) return node->op == TN_OP_RESHAPE;
+  tn_shape source = tn_operand(graph, node, 0)->shape;
+  for (int axis = 0; axis < source.rank; axis++) {
+    tn_view_axis along = tn_view_axes(node)[axis];
+    int extent = along.from < 0 ? 1 : node->shape.extent[along.from];
+    if (extent != source.extent[axis] || along.start != (along.step < 0 ? extent - 1 : 0)) return false;
+  }
+  return tn_cells(source) == tn_cells(node->shape);
+}
+
+tn_value tn_unviewed(tn_value x) {
+  while (tn_is_sound(x.graph) && x.node > 0 && only_rearranges(x.graph, tn_node_of(x)))
+    x.node = tn_node_of(x)->operands[0];
+  return x;
+}
+
+tn_value tn_view_like_at(tn_site site, tn_value other, tn_value x) {
+  if (!TN_GRAPH_OF(other) || !TN_GRAPH_OF(x)) return tn_nothing(other.graph);
+  tn_node node = *tn_node_of(x);
+  if (!only_rearranges(x.graph, &node))
+    return tn_same_shape(tn_shape_of(other), node.shape)
+               ? other
+               : tn_reject(other.graph, site, "cannot view %s like %s", TN_LABEL(other), TN_LABEL(x));
+  other = tn_view_like(other, tn_handle(x.graph, node.operands[0]));
+  return tn_make(other.graph, (tn_node){node.op, tn_type_of(other), node.shape, TN_OPERANDS(other.node),
+                                        .data = node.data, .data_count = node.data_count, .site = site});
+}

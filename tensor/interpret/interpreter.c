@@ -1,5 +1,6 @@
 /* Runs a graph one item at a time, computing each node when it is first asked for. A value stays good until the
  * deepest loop that it depends on begins another pass or, outside loops, until the next item. */
+#include "tensor/emit/prelude/scalar.h"
 #include "tensor/interpret/evaluate.h"
 
 #include <string.h>
@@ -35,36 +36,38 @@ static uint64_t *tiled_word(const interpreter *run, void *data, int64_t words, i
 }
 
 static uint64_t read_input(const interpreter *run, const tn_node *node, int64_t cell) {
-  const tn_argument *argument = &run->arguments[tn_port_of(node)];
+  const tn_argument *given = &run->arguments[tn_port_of(node)];
   int64_t cells = cells_of(run, node);
-  if (tn_layout_of(node) == TN_UNIFORM) return tn_read_cell(&argument->value, node->type, 0);
-  if (!argument->data) return 0;
+  if (tn_layout_of(node) == TN_UNIFORM) return tn_read_cell(&given->value, node->type, 0);
+  if (!given->data) return 0;
   switch (tn_layout_of(node)) {
   case TN_PACKED:
-    return tn_read_cell(argument->data, TN_U64, run->item * ((cells + 63) / 64) + cell / 64) >> cell % 64 & 1;
-  case TN_TILES: return *tiled_word(run, argument->data, cells, cell);
-  case TN_SHARED: return tn_read_cell(argument->data, node->type, cell);
-  default: return tn_read_cell(argument->data, node->type, run->item * cells + cell);
+    return tn_read_cell(given->data, TN_U64, run->item * ((cells + 63) / 64) + cell / 64) >> cell % 64 & 1;
+  case TN_TILES: return *tiled_word(run, given->data, cells, cell);
+  case TN_SHARED: return tn_read_cell(given->data, node->type, cell);
+  default: return tn_read_cell(given->data, node->type, run->item * cells + cell);
   }
 }
 
-static void write_bools(const interpreter *run, const tn_node *node, const uint64_t *values) {
-  static const uint32_t ones[] = {
-      [TN_AS_BYTES] = 1, [TN_AS_F16] = 0x3c00, [TN_AS_BF16] = 0x3f80, [TN_AS_F32] = 0x3f800000};
-  const tn_argument *argument = &run->arguments[tn_port_of(node)];
-  int format = tn_layout_of(node) == TN_PACKED ? TN_AS_BITS : (int)argument->value, kind = format & ~TN_CHANNELS_LAST;
+static void write_bools(interpreter *run, const tn_node *node, const uint64_t *values) {
+  const uint64_t *levels = node->operand_count == 2 ? value_of(run, node->operands[1]) : NULL;
+  const tn_argument *given = &run->arguments[tn_port_of(node)];
+  int format = tn_layout_of(node) == TN_PACKED ? TN_AS_BITS : (int)given->value, kind = format & ~TN_CHANNELS_LAST;
   int64_t cells = tn_cells(node->shape),
           channels = format & TN_CHANNELS_LAST && node->shape.rank ? node->shape.extent[0] : 1;
   size_t bytes = tn_format_bytes(format, cells), size = bytes / (size_t)cells;
-  unsigned char *row = memset((unsigned char *)argument->data + (size_t)run->item * bytes, 0, bytes);
+  unsigned char *row = memset((unsigned char *)given->data + (size_t)run->item * bytes, 0, bytes);
   for (int64_t cell = 0; cell < cells; cell++) {
-    if (!values[cell % channels * (cells / channels) + cell / channels]) continue;
+    int64_t source = cell % channels * (cells / channels) + cell / channels;
+    if (!values[source]) continue;
+    u32 level =
+        level_as((u64)kind, (u32)(levels ? levels[source / (cells / node->shape.extent[0])] : tn_float_bits(1)));
     if (kind == TN_AS_BITS) row[cell / 8] |= 1 << cell % 8;
-    else memcpy(row + (size_t)cell * size, &ones[kind], size);
+    else memcpy(row + (size_t)cell * size, &level, size);
   }
 }
 
-static void write_output(const interpreter *run, const tn_node *node, const uint64_t *values) {
+static void write_output(interpreter *run, const tn_node *node, const uint64_t *values) {
   void *data = run->arguments[tn_port_of(node)].data;
   uint64_t *totals = data;
   int64_t cells = tn_cells(node->shape), size = tn_type_bytes(node->type);

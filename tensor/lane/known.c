@@ -30,6 +30,9 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_AND:
   case TN_LANE_SHL_BY:
   case TN_LANE_SHR_BY:
+  case TN_LANE_REVERSE_BYTES:
+  case TN_LANE_MIRROR_BYTES:
+  case TN_LANE_TRANSPOSE:
   case TN_LANE_FUNNEL: return tn_code_compute(instruction->op, a, b, c);
   case TN_LANE_OR:
   case TN_LANE_XOR: return a | b;

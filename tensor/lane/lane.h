@@ -35,6 +35,9 @@ enum {
   X(SHL_BY, shl_by, 2, TN_LANE_PURE | TN_LANE_RAW_LAST)     \
   X(SHR_BY, shr_by, 2, TN_LANE_PURE | TN_LANE_RAW_LAST)     \
   X(FUNNEL, funnel, 3, TN_LANE_PURE | TN_LANE_RAW_LAST)     \
+  X(REVERSE_BYTES, reverse_bytes, 1, TN_LANE_PURE)          \
+  X(MIRROR_BYTES, mirror_bytes, 1, TN_LANE_PURE)            \
+  X(TRANSPOSE, transpose, 1, TN_LANE_PURE)                  \
   X(EQ, eq, 2, TN_LANE_SYMMETRIC | TN_LANE_MASK)            \
   X(NE, ne, 2, TN_LANE_SYMMETRIC | TN_LANE_MASK)            \
   X(LT, lt, 2, TN_LANE_PURE | TN_LANE_MASK)                 \
@@ -57,28 +60,28 @@ enum {
   X(DIVIDE, divide, 3, TN_LANE_PURE | TN_LANE_EACH)
 
 /* With each instruction's operands and {number}. */
-#define TN_LANE_OTHERS(X)                                                                                            \
-  X(CONSTANT, constant, 0, 0)                  /* {value} */                                                         \
-  X(ARGUMENT, argument, 0, 0)                  /* {port}: its tn_argument.value */                                   \
-  X(BOUND, bound, 0, TN_LANE_MASK)             /* {port} */                                                          \
-  X(FIRST, first, 0, 0)                        /* the first item of this pass */                                     \
-  X(END, end, 0, 0)                            /* the end of this call's items */                                    \
-  X(INDEX, index, 0, 0)                        /* 0, 1, 2... across the lanes */                                     \
-  X(ANY, any, 1, TN_LANE_MASK)                 /* mask: whether any lane is set */                                   \
-  X(FOLD, fold, 1, 0)                          /* floats: their sum over the lanes, by halves */                     \
-  X(VARIABLE, variable, 1, 0)                  /* initial value */                                                   \
-  X(READ, read, 1, 0)                          /* variable */                                                        \
-  X(ASSIGN, assign, 2, 0)                      /* variable, value */                                                 \
-  X(LOOP, loop, 0, 0)                          /* opens a scope that repeats */                                      \
-  X(CONTINUE_IF, continue_if, 1, 0)            /* uniform mask: else leaves the loop */                              \
-  X(REGION, region, 1, 0)                      /* uniform mask: opens a scope that is otherwise skipped */           \
-  X(CLOSE, close, 0, 0)                        /* closes the scope */                                                \
-  X(LOAD, load, 2, 0)                          /* byte offset, mask {bytes between lanes, or 0} */                   \
-  X(GATHER, gather, 3, 0)                      /* byte offset, mask, element index */                                \
-  X(STORE, store, 3, TN_LANE_EFFECT)           /* byte offset, mask, value {bytes between lanes, or 0} */            \
-  X(SCATTER, scatter, 4, TN_LANE_EFFECT)       /* byte offset, mask, element index, value */                         \
-  X(WRITE_BITS, write_bits, 4, TN_LANE_EFFECT) /* format, channels, cells, port: from the words in a local memory */ \
-  X(TOTAL, total, 1, TN_LANE_EFFECT)           /* value {element}: adds every lane to the memory */                  \
+#define TN_LANE_OTHERS(X)                                                                                        \
+  X(CONSTANT, constant, 0, 0)                  /* {value} */                                                     \
+  X(ARGUMENT, argument, 0, 0)                  /* {port}: its tn_argument.value */                               \
+  X(BOUND, bound, 0, TN_LANE_MASK)             /* {port} */                                                      \
+  X(FIRST, first, 0, 0)                        /* the first item of this pass */                                 \
+  X(END, end, 0, 0)                            /* the end of this call's items */                                \
+  X(INDEX, index, 0, 0)                        /* 0, 1, 2... across the lanes */                                 \
+  X(ANY, any, 1, TN_LANE_MASK)                 /* mask: whether any lane is set */                               \
+  X(FOLD, fold, 1, 0)                          /* floats: their sum over the lanes, by halves */                 \
+  X(VARIABLE, variable, 1, 0)                  /* initial value */                                               \
+  X(READ, read, 1, 0)                          /* variable */                                                    \
+  X(ASSIGN, assign, 2, 0)                      /* variable, value */                                             \
+  X(LOOP, loop, 0, 0)                          /* opens a scope that repeats */                                  \
+  X(CONTINUE_IF, continue_if, 1, 0)            /* uniform mask: else leaves the loop */                          \
+  X(REGION, region, 1, 0)                      /* uniform mask: opens a scope that is otherwise skipped */       \
+  X(CLOSE, close, 0, 0)                        /* closes the scope */                                            \
+  X(LOAD, load, 2, 0)                          /* byte offset, mask {bytes between lanes, or 0} */               \
+  X(GATHER, gather, 3, 0)                      /* byte offset, mask, element index */                            \
+  X(STORE, store, 3, TN_LANE_EFFECT)           /* byte offset, mask, value {bytes between lanes, or 0} */        \
+  X(SCATTER, scatter, 4, TN_LANE_EFFECT)       /* byte offset, mask, element index, value */                     \
+  X(WRITE_BITS, write_bits, 4, TN_LANE_EFFECT) /* format, channels, cells, port {levels}: from a local memory */ \
+  X(TOTAL, total, 1, TN_LANE_EFFECT)           /* value {element}: adds every lane to the memory */              \
   X(LEAST, least, 1, TN_LANE_EFFECT)           /* value {element}: lowers the memory to the least lane */
 
 typedef enum tn_lane_op {

@@ -1,7 +1,9 @@
 /* Finishes lane code: finds what the outputs need, and judges how to run it. */
 #include "tensor/lane/lane.h"
 
-enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2200 };
+#include <limits.h>
+
+enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2200, MISPREDICTED_OPERATIONS = 28 };
 
 static bool is_access(tn_lane_op op) { return op >= TN_LANE_LOAD; }
 
@@ -26,6 +28,22 @@ static int mark_live(tn_code *code) {
   return count;
 }
 
+/* A region that some lanes want is harmless to the rest. If it is short, running it costs less than a wrong guess of
+ * whether it runs, and so it is always entered. Threads of their own have no such guesses. */
+static void enter_short_regions(tn_code *code) {
+  tn_lane always = tn_code_truth(code, true);
+  for (tn_instruction *region = code->at + 1; region < code->at + code->count; region++) {
+    if (!region->live || region->op != TN_LANE_REGION || code->at[region->operands[0]].op != TN_LANE_ANY) continue;
+    int operations = 0;
+    for (const tn_instruction *x = region + 1; x->op != TN_LANE_CLOSE && operations <= MISPREDICTED_OPERATIONS; x++) {
+      bool slow = x->op >= TN_LANE_LOOP || tn_lane_ops[x->op].flags & TN_LANE_EACH;
+      if (slow && (x->live || x->op == TN_LANE_LOOP || x->op == TN_LANE_REGION)) operations = INT_MAX;
+      else operations += x->live && x->varying && tn_lane_ops[x->op].flags & TN_LANE_PURE;
+    }
+    if (operations <= MISPREDICTED_OPERATIONS / code->copies) region->operands[0] = always;
+  }
+}
+
 /* Copies hide the latency of a loop's chain of dependent instructions. Without a loop, the passes overlap by
  * themselves; and a large kernel has enough to do, and too few registers. Copies share no port's memory. */
 static int choose_copies(const tn_code *code, const tn_machine *machine) {
@@ -46,6 +64,7 @@ static int choose_copies(const tn_code *code, const tn_machine *machine) {
 void tn_code_finish(tn_code *code, const tn_machine *machine) {
   for (int before = -1, after = 0; before != after; after = mark_live(code)) before = after;
   code->copies = choose_copies(code, machine);
+  if (machine->vector_bytes) enter_short_regions(code);
 }
 
 uint64_t tn_code_cost(const tn_code *code) {

@@ -180,6 +180,9 @@ static tn_lane simplify(const pattern *p, tn_lane_op op) {
   case TN_LANE_NE: return simplify_equality(p, op);
   case TN_LANE_LT: return simplify_less(p);
   case TN_LANE_SELECT: return simplify_select(p);
+  case TN_LANE_REVERSE_BYTES:
+  case TN_LANE_MIRROR_BYTES:
+  case TN_LANE_TRANSPOSE: return p->left.op == op ? p->left.operands[0] : 0;
   case TN_LANE_COUNT: return p->left.maybe == 1 ? p->a : p->left.maybe <= UINT8_MAX ? OP(COUNT_IN_BYTE, p->a, 0) : 0;
   default: return 0;
   }

@@ -33,11 +33,28 @@ static tn_lane extreme(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane
   return tn_code_select(code, first, a, b);
 }
 
-/* A negative number is complemented before and after, which fills it with ones from the left. */
-static tn_lane shift_right(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
+/* Complementing a negative number before and after makes an unsigned shift or division round it down. */
+static tn_lane sign_fill(tn_code *code, tn_type type, tn_lane a) {
   tn_lane negative = BY(NE, BY(AND, a, sign_of(type)), 0), ones = tn_code_word(code, tn_type_mask(type));
-  tn_lane fill = tn_code_select(code, negative, ones, tn_code_word(code, 0));
+  return tn_code_select(code, negative, ones, tn_code_word(code, 0));
+}
+
+static tn_lane shift_right(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
+  tn_lane fill = sign_fill(code, type, a);
   return OP(XOR, OP(SHR, OP(XOR, a, fill), b), fill);
+}
+
+/* Multiplies by the reciprocal, rounded up, which is exact below 2^31 (Granlund and Montgomery, 1994). Returns 0 if the
+ * operands are not of that kind. */
+static tn_lane divide_by_constant(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
+  uint64_t divisor = code->at[b].number;
+  if (!tn_code_is_constant(code, b) || divisor < 2 || divisor > INT32_MAX || divisor & sign_of(type) ||
+      (code->at[a].maybe & ~sign_of(type)) > INT32_MAX || (may_be_negative(code, type, a) && tn_type_bits(type) > 32) ||
+      (code->at[a].varying && code->lane_bits != 64))
+    return 0;
+  uint64_t shift = 95 - (uint64_t)__builtin_clzll(divisor - 1);
+  tn_lane fill = sign_fill(code, type, a), magnitude = BY(AND, OP(XOR, a, fill), tn_type_mask(type) ^ sign_of(type));
+  return OP(XOR, BY(SHR_BY, BY(MUL, magnitude, (1ULL << shift) / divisor + 1), shift), fill);
 }
 
 static tn_lane divide(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane b) {
@@ -45,9 +62,12 @@ static tn_lane divide(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane 
   if (tn_code_is_constant(code, b) && divisor && !(divisor & (divisor - 1)) && !(divisor & sign_of(type)))
     return op == TN_OP_MOD ? BY(AND, a, divisor - 1)
                            : shift_right(code, type, a, tn_code_word(code, (uint64_t)__builtin_ctzll(divisor)));
-  tn_lane quotient = wrap(code, type, tn_code_ternary(code, TN_LANE_DIVIDE, a, b, describe(code, type)));
+  tn_lane quotient = divide_by_constant(code, type, a, b);
+  if (!quotient) quotient = wrap(code, type, tn_code_ternary(code, TN_LANE_DIVIDE, a, b, describe(code, type)));
   if (op == TN_OP_DIV) return quotient;
   tn_lane remainder = wrap(code, type, OP(SUB, a, OP(MUL, quotient, b))), by_zero = BY(EQ, b, 0);
+  if (tn_code_is_constant(code, b) && divisor && !(divisor & sign_of(type)))
+    return BY(AND, remainder, UINT64_MAX >> __builtin_clzll(divisor));
   return tn_code_select(code, by_zero, b, remainder);
 }
 

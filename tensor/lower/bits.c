@@ -8,7 +8,7 @@ typedef struct group {
   uint64_t targets; /* 0 once the group has been emitted */
 } group;
 
-enum { LEAST_REPEATS = 3 };
+enum { LEAST_REPEATS = 3, GROUP_COST = 3 };
 
 uint64_t tn_low_bits(int count) { return count >= 64 ? UINT64_MAX : (1ULL << count) - 1; }
 
@@ -72,18 +72,61 @@ static tn_lane emit_group(tn_lowering *l, group *groups, int count) {
   return BY(AND, moved, groups->targets);
 }
 
-tn_lane tn_gather_word(tn_lowering *l, const tn_cell *cells, int count) {
+/* Turning a source word as a board of 8 by 8 may leave far fewer groups: a flip or a transposition then has one. */
+static const struct {
+  tn_lane_op op;
+  int cost;
+} turns[] = {{TN_LANE_TRANSPOSE, 18}, {TN_LANE_REVERSE_BYTES, 2}, {TN_LANE_MIRROR_BYTES, 6}};
+enum { TURNS = sizeof turns / sizeof *turns };
+
+/* `turning` has a bit for each of the turns. */
+static int turned_bit(int bit, int turning) {
+  if (turning & 1) bit = bit % 8 * 8 + bit / 8;
+  return bit ^ (turning & 2 ? 56 : 0) ^ (turning & 4 ? 7 : 0);
+}
+
+typedef struct plan {
   group groups[64];
-  int group_count = 0;
+  int count, turning, cost;
+} plan;
+
+static plan make_plan(const tn_cell *cells, int count, int turning) {
+  plan p = {.turning = turning};
   for (int bit = 0; bit < count; bit++) {
-    group own = {cells[bit].value, cells[bit].bit == TN_WHOLE ? 0 : bit - cells[bit].bit, 0}, *g = groups;
-    while (g < groups + group_count && (g->source != own.source || g->distance != own.distance)) g++;
-    if (g == groups + group_count) groups[group_count++] = own;
+    bool whole = cells[bit].bit == TN_WHOLE, turned = whole;
+    group own = {cells[bit].value, whole ? 0 : bit - turned_bit(cells[bit].bit, turning), 0}, *g = p.groups;
+    for (; g < p.groups + p.count && (g->source != own.source || g->distance != own.distance); g++)
+      turned |= g->source == own.source;
+    if (g == p.groups + p.count) {
+      p.groups[p.count++] = own;
+      p.cost += GROUP_COST;
+      for (int i = 0; i < TURNS && !turned; i++) p.cost += turning >> i & 1 ? turns[i].cost : 0;
+    }
     g->targets |= 1ULL << bit;
   }
+  return p;
+}
+
+/* The plain way often costs less than its groups suggest, so a turn must win clearly. */
+static plan best_plan(const tn_cell *cells, int count) {
+  plan best = make_plan(cells, count, 0);
+  for (int turning = 1, bar = best.cost * 2 / 3; turning < 1 << TURNS && bar > 2 * GROUP_COST; turning++) {
+    plan other = make_plan(cells, count, turning);
+    if (other.cost < bar) bar = (best = other).cost;
+  }
+  return best;
+}
+
+int tn_gather_cost(const tn_cell *cells, int count) { return best_plan(cells, count).cost; }
+
+tn_lane tn_gather_word(tn_lowering *l, const tn_cell *cells, int count) {
+  plan p = best_plan(cells, count);
+  for (group *g = p.groups; g < p.groups + p.count; g++)
+    for (int i = 0; i < TURNS && !l->code->at[g->source].is_mask; i++)
+      if (p.turning >> i & 1) g->source = tn_code_op(l->code, turns[i].op, g->source, 0);
   tn_lane word = WORD(0);
-  for (int i = 0; i < group_count; i++)
-    if (groups[i].targets) word = OP(OR, word, emit_group(l, groups + i, group_count - i));
+  for (int i = 0; i < p.count; i++)
+    if (p.groups[i].targets) word = OP(OR, word, emit_group(l, p.groups + i, p.count - i));
   return word;
 }
 

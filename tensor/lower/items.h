@@ -73,6 +73,8 @@ tn_lane tn_scalar_of(tn_lowering *l, int id);
 /* bits.c. A tensor's parts are the lane values that hold it: a word for each 64 bools of a plane, else one a cell. */
 tn_lane tn_cell_value(tn_lowering *l, tn_cell cell);
 tn_lane tn_gather_word(tn_lowering *l, const tn_cell *cells, int count);
+/* About how many operations that takes. */
+int tn_gather_cost(const tn_cell *cells, int count);
 void tn_spread_word(tn_lowering *l, tn_lane word, tn_cell *cells, int count);
 uint64_t tn_low_bits(int count);
 typedef struct tn_parts {
@@ -93,6 +95,18 @@ void tn_lower_first(tn_lowering *l, const tn_node *node, tn_cell *cells);
 void tn_lower_take(tn_lowering *l, const tn_node *node, tn_cell *cells);
 void tn_lower_put(tn_lowering *l, const tn_node *node, tn_cell *cells);
 void tn_lower_one_hot(tn_lowering *l, const tn_node *node, tn_cell *cells);
+
+/* The place of the n-th true cell, or `count`. */
+tn_lane tn_find_nth(tn_lowering *l, const tn_cell *cells, int count, tn_lane n);
+
+/* columns.c: a row of bools that shows planes with their axis moved last. */
+typedef struct tn_columns {
+  int count, rows;      /* no count: the node is not of this kind */
+  const tn_cell *cells; /* plane after plane */
+} tn_columns;
+tn_columns tn_find_columns(tn_lowering *l, int id);
+tn_cell tn_columns_take(tn_lowering *l, tn_columns columns, tn_lane index);
+tn_lane tn_columns_nth(tn_lowering *l, tn_columns columns, tn_lane n);
 
 /* arrays.c */
 const tn_array *tn_local_array(tn_lowering *l, const tn_node *like, int64_t words);

@@ -9,11 +9,9 @@ typedef struct placer {
 } placer;
 
 /* Updates are all stored together, at the very end. */
-static bool is_update(const tn_node *node) { return node->op == TN_OP_OUTPUT && node->operand_count == 2; }
-
 static bool is_used_inside(const tn_node *user, int which) {
   if (user->op == TN_OP_BRANCH) return which > tn_variables(user);
-  return user->op == TN_OP_LOOP || (user->op == TN_OP_OUTPUT && !is_update(user));
+  return user->op == TN_OP_LOOP || (user->op == TN_OP_OUTPUT && !tn_is_update(user));
 }
 
 static int scope_of_use(const placer *p, int user, int which) {
@@ -66,9 +64,9 @@ static void note_use(placer *p, int id, int scope, int time) {
 static void find_last_uses(placer *p, int id) {
   const tn_node *node = &p->graph->nodes[id];
   const tn_place *place = &p->places[id];
-  for (int i = 0; i < node->operand_count - is_update(node); i++) {
+  for (int i = 0; i < node->operand_count - tn_is_update(node); i++) {
     int time = is_used_inside(node, i) ? place->end : place->begin;
-    if (is_update(node)) time = p->places[0].end;
+    if (tn_is_update(node)) time = p->places[0].end;
     if (node->op == TN_OP_CARRIED) time = p->places[place->scope].begin;
     /* A variable must still be whole when the condition has been tested, in case the loop ends there. */
     if (node->op == TN_OP_LOOP && i > 0 && i <= tn_variables(node)) time = p->places[node->operands[0]].end;

@@ -1,4 +1,5 @@
 /* Reads an item kernel's inputs and writes its outputs, in each layout. */
+#include "tensor/interpret/evaluate.h"
 #include "tensor/lower/items.h"
 
 #include <simul/runtime.h>
@@ -59,18 +60,34 @@ static void write_numbers(tn_lowering *l, const tn_node *node, const tn_cell *ce
   }
 }
 
-/* The prelude turns the packed words into the format asked for, while they are in the cache. */
-static void write_bools(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
-  int count = tn_count(node), port = tn_port_of(node);
-  const tn_array *words = tn_local_array(l, node, (count + 63) / 64);
-  for (int start = 0; start < count; start += 64) {
-    tn_lane word = tn_gather_word(l, cells + start, count - start < 64 ? count - start : 64);
-    tn_array_store(l, words, WORD((uint64_t)start / 64), 0, word);
-  }
-  tn_instruction write = {TN_LANE_WRITE_BITS, .varying = true, .memory = words->first.memory};
-  write.operands[0] =
-      tn_layout_of(node) == TN_PACKED ? WORD(TN_AS_BITS) : tn_code_given(l->code, TN_LANE_ARGUMENT, port);
-  write.operands[1] = WORD((uint64_t)(node->shape.rank ? node->shape.extent[0] : 1));
+/* Lists, after an output's words, the levels that are not simply one. Returns how many. */
+static int list_levels(tn_lowering *l, const tn_node *node, tn_lane *entries) {
+  int count = 0;
+  const tn_cell *levels = node->operand_count == 2 ? tn_cells_of(l, node->operands[1]) : NULL;
+  for (uint64_t plane = 0; levels && plane < (uint64_t)node->shape.extent[0]; plane++)
+    if (!tn_code_is(l->code, levels[plane].value, tn_float_bits(1)))
+      entries[count++] = BY(OR, tn_lower_stored(l->code, TN_F32, levels[plane].value), plane << 32);
+  return count;
+}
+
+/* The prelude turns the packed words into the format asked for, while they are in the cache. It can also move the first
+ * axis last, so a row that was made in that way is handed over as it was before. */
+static void write_bools(tn_lowering *l, const tn_node *node) {
+  int count = tn_count(node), port = tn_port_of(node), used = 0;
+  tn_columns columns = node->operand_count == 1 ? tn_find_columns(l, node->operands[0]) : (tn_columns){0};
+  const tn_cell *cells = columns.count ? columns.cells : tn_cells_of(l, node->operands[0]);
+  tn_lane *entries = NEW(tn_lane, count + node->shape.extent[0]);
+  for (int start = 0; start < count; start += 64)
+    entries[used++] = tn_gather_word(l, cells + start, count - start < 64 ? count - start : 64);
+  int levels = list_levels(l, node, entries + used);
+  const tn_array *words = tn_local_array(l, node, used + levels);
+  for (int i = 0; i < used + levels; i++) tn_array_store(l, words, WORD((uint64_t)i), 0, entries[i]);
+
+  tn_lane format = tn_layout_of(node) == TN_PACKED ? WORD(TN_AS_BITS) : tn_code_given(l->code, TN_LANE_ARGUMENT, port);
+  tn_instruction write = {TN_LANE_WRITE_BITS, .number = (uint64_t)levels, .varying = true,
+                          .memory = words->first.memory};
+  write.operands[0] = columns.count ? BY(OR, format, TN_CHANNELS_LAST) : format;
+  write.operands[1] = WORD((uint64_t)(columns.count ? columns.count : node->shape.extent[0]));
   write.operands[2] = WORD((uint64_t)count);
   write.operands[3] = WORD((uint64_t)port);
   tn_code_add(l->code, write);
@@ -92,13 +109,13 @@ void tn_lower_output(tn_lowering *l, int id) {
   const tn_node *node = tn_node_at(l, id);
   int value = node->operands[0];
   tn_layout layout = tn_layout_of(node);
-  if (node->operand_count == 2) return;
+  if (tn_is_update(node)) return;
   tn_code_region(l->code, tn_code_given(l->code, TN_LANE_BOUND, tn_port_of(node)));
   tn_lower_scope(l, id, 0, id);
   if (layout == TN_TOTAL || layout == TN_LEAST) write_totals(l, node, tn_cells_of(l, value));
   else if (layout == TN_TILES || (tn_is_array(node) && !l->values[value].cells))
     tn_array_assign(l, port_array(l, node), value, 0);
-  else if (node->type == TN_BOOL && node->shape.rank) write_bools(l, node, tn_cells_of(l, value));
+  else if (node->type == TN_BOOL && node->shape.rank) write_bools(l, node);
   else write_numbers(l, node, tn_cells_of(l, value));
   tn_code_close(l->code);
 }
@@ -108,7 +125,7 @@ void tn_lower_updates(tn_lowering *l) {
   const tn_array *arrays[TN_MAX_PORTS];
   for (int i = 0, all = tn_list_outputs(l->graph, outputs); i < all; i++) {
     const tn_node *node = tn_node_at(l, outputs[i]);
-    if (node->operand_count == 1 || node->operands[0] == node->operands[1]) continue;
+    if (!tn_is_update(node) || node->operands[0] == node->operands[1]) continue;
     const tn_array *array = l->values[node->operands[1]].array;
     arrays[count] = array ? array : port_array(l, node);
     values[count++] = node->operands[0];

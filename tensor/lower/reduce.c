@@ -1,6 +1,8 @@
 /* Reductions and searches in an item kernel. On bools, a sum is a population count and `any` is a test. */
 #include "tensor/lower/items.h"
 
+enum { LOOK_BACK = 256 };
+
 /* Some cells of one lane value. Order is no matter to a reduction, so they are used where they lie. */
 typedef struct bunch {
   tn_lane source;
@@ -12,7 +14,7 @@ static int make_bunches(const tn_cell *cells, int count, int64_t stride, bunch *
   for (const tn_cell *cell = cells; count--; cell += count ? stride : 0) {
     uint64_t bit = cell->bit == TN_WHOLE ? 1 : 1ULL << cell->bit;
     int found = made - 1;
-    while (found >= 0 && made - found <= 64 && bunches[found].source != cell->value) found--;
+    while (found >= 0 && made - found <= LOOK_BACK && bunches[found].source != cell->value) found--;
     if (found < 0 || bunches[found].source != cell->value || bunches[found].bits & bit)
       bunches[found = made++] = (bunch){cell->value, 0};
     bunches[found].bits |= bit;
@@ -60,11 +62,8 @@ void tn_lower_reduce(tn_lowering *l, const tn_node *node, tn_cell *cells) {
 }
 
 /* Finds the word that holds the answer by running counts, then searches that one word. */
-void tn_lower_nth(tn_lowering *l, const tn_node *node, tn_cell *cells) {
-  const tn_cell *from = tn_cells_of(l, node->operands[0]);
-  int count = tn_count(tn_operand(l->graph, node, 0));
-  tn_lane n = tn_scalar_of(l, node->operands[1]), zero = WORD(0), chosen = zero, skipped = zero, base = zero,
-          total = zero;
+tn_lane tn_find_nth(tn_lowering *l, const tn_cell *from, int count, tn_lane n) {
+  tn_lane zero = WORD(0), chosen = zero, skipped = zero, base = zero, total = zero;
   for (int start = 0; start < count; start += 64) {
     tn_lane word = tn_gather_word(l, from + start, count - start < 64 ? count - start : 64), earlier = OP(LT, n, total);
     chosen = SELECT(earlier, chosen, word);
@@ -74,7 +73,16 @@ void tn_lower_nth(tn_lowering *l, const tn_node *node, tn_cell *cells) {
   }
   tn_lane rank = OP(SUB, n, skipped), within = count <= 8 ? OP(NTH_IN_BYTE, chosen, rank) : OP(NTH, chosen, rank);
   tn_lane index = OP(ADD, base, within), found = OP(LT, n, total);
-  *cells = (tn_cell){SELECT(found, index, WORD((uint64_t)count)), TN_WHOLE};
+  return SELECT(found, index, WORD((uint64_t)count));
+}
+
+void tn_lower_nth(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  tn_columns columns = tn_find_columns(l, node->operands[0]);
+  tn_lane n = tn_scalar_of(l, node->operands[1]);
+  if (columns.count) *cells = (tn_cell){tn_columns_nth(l, columns, n), TN_WHOLE};
+  else
+    *cells = (tn_cell){tn_find_nth(l, tn_cells_of(l, node->operands[0]), tn_count(tn_operand(l->graph, node, 0)), n),
+                       TN_WHOLE};
 }
 
 void tn_lower_first(tn_lowering *l, const tn_node *node, tn_cell *cells) {

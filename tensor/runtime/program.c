@@ -48,7 +48,7 @@ static void plan(void *context) {
     if (!needed->ports[number]) continue;
     const tn_node *node = &needed->nodes[needed->ports[number]];
     tn_layout layout = tn_layout_of(node);
-    bool read = node->op == TN_OP_INPUT || node->operand_count == 2;
+    bool read = node->op == TN_OP_INPUT || tn_is_update(node);
     program->ports[program->port_count++] =
         (port){number, read && (layout == TN_TILES || layout == TN_SHARED), tn_has_any_length(node->shape),
                !read && layout == TN_ROWS && node->type == TN_BOOL, !node->shape.rank || tn_is_large(node)};

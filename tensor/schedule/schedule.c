@@ -25,7 +25,7 @@ typedef struct scheduler {
 
 /* A value to write, and where. */
 typedef struct delivery {
-  int value, replaced, port;
+  int value, partner, port; /* the partner is its levels, or the input that it replaces */
   tn_layout layout;
   tn_site site;
 } delivery;
@@ -128,7 +128,7 @@ static void add_kernel(scheduler *s, const delivery *deliveries, int count, bool
   int *map = TN_NEW(s->arena, int, graph->count), roots[2 * TN_MAX_PORTS] = {0}, root_count = 0;
   for (int i = 0; i < count; i++) {
     find_cuts(s, roots[root_count++] = deliveries[i].value, wide, seen, cut);
-    if (deliveries[i].replaced) roots[root_count++] = deliveries[i].replaced;
+    if (deliveries[i].partner) find_cuts(s, roots[root_count++] = deliveries[i].partner, wide, seen, cut);
   }
   for (int id = 1; id < graph->count; id++)
     if (cut[id] && !s->traits[id].temporary) store_in_temporary(s, id);
@@ -143,8 +143,10 @@ static void add_kernel(scheduler *s, const delivery *deliveries, int count, bool
   if (built) tn_copy_nodes(built, graph, roots, root_count, map);
   for (const delivery *to = deliveries; to < deliveries + count; to++) {
     tn_value value = tn_handle(built, map[to->value]);
-    if (to->replaced) tn_update_at(to->site, tn_handle(built, map[to->replaced]), value);
-    else tn_output_at(to->site, to->port, to->layout, value);
+    tn_value partner = tn_handle(built, map[to->partner]);
+    if (!to->partner) tn_output_at(to->site, to->port, to->layout, value);
+    else if (to->layout == TN_TILES) tn_update_at(to->site, partner, value);
+    else tn_output_levels_at(to->site, to->port, value, partner);
   }
   tn_kernel *kernel = &s->schedule->kernels[s->schedule->kernel_count++];
   kernel->graph = adopt(s->arena, built);
@@ -170,7 +172,8 @@ tn_schedule *tn_make_schedule(tn_arena *arena, const tn_graph *graph) {
     const tn_node *output = &graph->nodes[outputs[i]];
     delivery to = {output->operands[0], output->operand_count == 2 ? output->operands[1] : 0, tn_port_of(output),
                    tn_layout_of(output), output->site};
-    if (to.layout == TN_ROWS && comes_wide(&s, to.value) && (output->type != TN_BOOL || tn_is_large(output)))
+    if (to.layout == TN_ROWS && !to.partner && comes_wide(&s, to.value) &&
+        (output->type != TN_BOOL || tn_is_large(output)))
       add_kernel(&s, &to, 1, true);
     else rest[rest_count++] = to;
   }

@@ -12,15 +12,9 @@
 #define v_shl(a, by) ((word)BY_WIDTH(_mm256_sllv_epi32, _mm256_sllv_epi64)((__m256i)(a), (__m256i)(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm256_srlv_epi32, _mm256_srlv_epi64)((__m256i)(a), (__m256i)(by)))
 #define v_sum_bytes(a) ((word)_mm256_sad_epu8((__m256i)(a), _mm256_setzero_si256()))
-#define v_spread_byte(a) \
-  ((word)_mm256_shuffle_epi8((__m256i)(a), _mm256_setr_epi64x(0, 0x0808080808080808, 0, 0x0808080808080808)))
-
-#define v_count_bytes v_count_bytes
-INLINE word v_count_bytes(word a) {
-  const __m256i in_nibble = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-  return (word)_mm256_shuffle_epi8(in_nibble, (__m256i)((bytes)a & 15)) +
-         (word)_mm256_shuffle_epi8(in_nibble, (__m256i)((bytes)(a >> 4) & 15));
-}
+#define SHUFFLE(from, indices) ((word)_mm256_shuffle_epi8((__m256i)(from), (__m256i)(indices)))
+#define TABLE(low, high) ((word){low, high, low, high})
+#define v_spread_byte(a) SHUFFLE(a, TABLE(0, 0x0808080808080808))
 
 /* Four scalar deposits beat a search in the vector, and use ports that would be idle. */
 #define NTH_OF(bits, n, i) _tzcnt_u64(_pdep_u64(1ULL << (n)[i] % 64, (bits)[i]))
@@ -30,6 +24,23 @@ INLINE word v_count_bytes(word a) {
   ((size) == LANE_BYTES                                                                                   \
        ? (word)BY_WIDTH(_mm256_maskload_epi32, _mm256_maskload_epi64)((const void *)(from), (__m256i)(m)) \
        : load_each(from, size, m, v_index()))
+
+#if LANE_BITS == 64
+/* Compilers convert these lane by lane. */
+#define v_load_narrow v_load_narrow
+INLINE word v_load_narrow(const u8 *from, int size) {
+  if (size == 4) return (word)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)from));
+  return (word)(size == 2 ? _mm256_cvtepu16_epi64(_mm_loadl_epi64((const __m128i *)from))
+                          : _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(*(const int *)from)));
+}
+
+INLINE void v_store_narrow(u8 *to, int size, word value) {
+  __m128i narrow = (__m128i)_mm_shuffle_ps(_mm256_castps256_ps128((__m256)value),
+                                           _mm256_extractf128_ps((__m256)value, 1), _MM_SHUFFLE(2, 0, 2, 0));
+  if (size < 4) narrow = _mm_shuffle_epi8(narrow, _mm_set1_epi64x(size == 2 ? 0x0d0c090805040100 : 0x0c080400));
+  __builtin_memcpy(to, &narrow, 4 * (unsigned long)size);
+}
+#endif
 
 #define expand_to_bytes expand_to_bytes
 INLINE bytes expand_to_bytes(u64 bits) {

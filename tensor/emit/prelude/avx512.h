@@ -40,6 +40,9 @@
 #define v_spread_byte(a) ((word)_mm512_multishift_epi64_epi8(_mm512_setzero_si512(), Z(a)))
 #define v_running_bytes(a) ((a)*0x0101010101010101)
 
+#define SHUFFLE(from, indices) ((word)_mm512_shuffle_epi8(Z(from), Z(indices)))
+#define TABLE(low, high) ((word){low, high, low, high, low, high, low, high})
+
 #define GATHER BY_WIDTH(_mm512_mask_i32gather_epi32, _mm512_mask_i64gather_epi64)
 #define v_gather(from, size, m, index)                                                        \
   ((size) == LANE_BYTES ? (word)GATHER(_mm512_setzero_si512(), m, Z(index), from, LANE_BYTES) \

@@ -33,13 +33,22 @@ INLINE bytes expand(u64 bits, int size, u32 one) {
 INLINE void expand_rows(u8 *to, const word *words, u64 cells, u64 rows, int size, u32 one) {
   const u64 step = VECTOR_BYTES / size, row_bytes = cells * size;
   const int roomy = rows >= LANES && (rows - LANES) * row_bytes >= VECTOR_BYTES;
-  for (u64 row = 0; row < LANES && row < rows; row++, to += row_bytes)
-    for (u64 cell = 0; cell < cells; cell += step) {
+  _Pragma("GCC unroll 4") for (u64 row = 0; row < LANES && row < rows; row++, to += row_bytes) {
+    const u8 *bits = (const u8 *)words + 8 * row;
+    u64 cell = 0;
+    for (; cell + 64 <= cells; cell += 64, bits += VECTOR_BYTES) {
+      _Pragma("GCC unroll 16") for (u64 bit = 0; bit < 64; bit += step) {
+        bytes values = expand(s_load(bits + bit / 8, (int)(step + 7) / 8, 1) >> bit % 8, size, one);
+        __builtin_memcpy(to + (cell + bit) * size, &values, VECTOR_BYTES);
+      }
+    }
+    for (; cell < cells; cell += step) {
       bytes values = expand(words[cell / 64][row] >> cell % 64, size, one);
       if (__builtin_expect(roomy || cell + step <= cells, 1)) __builtin_memcpy(to + cell * size, &values, VECTOR_BYTES);
       else
         for (u64 byte = 0; byte < (cells - cell) * size; byte++) to[cell * size + byte] = values[byte];
     }
+  }
 }
 
 /* The 64 cells from `start` on. */
@@ -99,10 +108,12 @@ OUTLINE void write_any_format(u8 *to, u64 format, const word *words, u64 channel
 }
 
 /* Bytes are the common case, and gain most from knowing the length of a row. */
-INLINE void write_bits(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 item, u64 end) {
+INLINE void write_bits(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 levels, u64 item, u64 end) {
   if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES)
     expand_rows(to + item * cells, words, cells, LANES + VECTOR_BYTES, 1, 1);
   else write_any_format(to, format, words, channels, cells, item, end);
+  for (u64 row = 0; levels && row < LANES && item + row < end; row++)
+    write_levels(to, format, (const u64 *)words + row, LANES, channels, cells, levels, item + row);
 }
 
 #endif

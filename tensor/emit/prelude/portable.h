@@ -82,6 +82,23 @@ INLINE u64 v_fold(word sums) {
 /* ---- Counting and finding bits, which only item kernels do ---- */
 
 #if LANE_BITS == 64
+#ifdef SHUFFLE
+/* SHUFFLE(from, indices) picks bytes within each 16, and TABLE(low, high) repeats 16 bytes. */
+#define v_reverse_bytes(a) SHUFFLE(a, TABLE(0x0001020304050607, 0x08090a0b0c0d0e0f))
+#define BY_NIBBLES(a, table, shift) \
+  ((SHUFFLE(table, (bytes)(a)&15) << (shift)) + SHUFFLE(table, (bytes)((a) >> 4) & 15))
+#define v_mirror_bytes(a) BY_NIBBLES(a, TABLE(0x0e060a020c040800, 0x0f070b030d050901), 4)
+#ifndef v_count_bytes
+#define v_count_bytes v_count_bytes
+INLINE word v_count_bytes(word a) { return BY_NIBBLES(a, TABLE(0x0302020102010100, 0x0403030203020201), 0); }
+#endif
+#endif
+#ifndef v_reverse_bytes
+INLINE word v_reverse_bytes(word a) { return REVERSE_BYTES(a); }
+INLINE word v_mirror_bytes(word a) { return MIRROR_BYTES(a); }
+#endif
+INLINE word v_transpose(word a) { return TRANSPOSE(a); }
+
 #ifndef v_count_bytes
 INLINE word v_count_bytes(word a) {
   a -= a >> 1 & 0x5555555555555555;
@@ -159,23 +176,33 @@ typedef VECTOR(u16, LANES) __attribute__((aligned(1), may_alias)) stored_u16;
 typedef VECTOR(u32, LANES) __attribute__((aligned(1), may_alias)) stored_u32;
 typedef VECTOR(lane, LANES) __attribute__((aligned(1), may_alias)) stored_word;
 
-/* `stride` and `size` are constants, so each use keeps one or two of these cases. */
-INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
-  if (stride != (u64)size) return v_gather(from, size, m, v_index() * (lane)(stride / size));
-  if (!m_all(m)) return v_load_adjacent(from, size, m);
-  if (size == LANE_BYTES) return *(const stored_word *)from;
+#ifndef v_load_narrow
+INLINE word v_load_narrow(const u8 *from, int size) {
   if (size == 4) return __builtin_convertvector(*(const stored_u32 *)from, word);
   return size == 2 ? __builtin_convertvector(*(const stored_u16 *)from, word)
                    : __builtin_convertvector(*(const stored_u8 *)from, word);
 }
 
-INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
-  if (stride != (u64)size) store_each(to, size, m, v_index() * (lane)stride, value);
-  else if (!m_all(m)) v_store_adjacent(to, size, m, value);
-  else if (size == LANE_BYTES) *(stored_word *)to = value;
-  else if (size == 4) *(stored_u32 *)to = __builtin_convertvector(value, stored_u32);
+INLINE void v_store_narrow(u8 *to, int size, word value) {
+  if (size == 4) *(stored_u32 *)to = __builtin_convertvector(value, stored_u32);
   else if (size == 2) *(stored_u16 *)to = __builtin_convertvector(value, stored_u16);
   else *(stored_u8 *)to = __builtin_convertvector(value, stored_u8);
+}
+#endif
+
+/* `stride` and `size` are constants, so each use keeps one or two of these cases. */
+INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
+  if (stride != (u64)size) return v_gather(from, size, m, v_index() * (lane)(stride / size));
+  if (__builtin_expect(!m_all(m), 0)) return v_load_adjacent(from, size, m);
+  if (size == LANE_BYTES) return *(const stored_word *)from;
+  return v_load_narrow(from, size);
+}
+
+INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
+  if (stride != (u64)size) store_each(to, size, m, v_index() * (lane)stride, value);
+  else if (__builtin_expect(!m_all(m), 0)) v_store_adjacent(to, size, m, value);
+  else if (size == LANE_BYTES) *(stored_word *)to = value;
+  else v_store_narrow(to, size, value);
 }
 
 /* ---- The frame of a kernel ---- */
@@ -185,7 +212,7 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
 #define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
 
 /* A call gathers its totals in vectors, and hands them over once. */
-#define v_lesser(a, b) v_select(v_lt(a, b), a, b)
+INLINE word v_lesser(word a, word b) { return __builtin_expect(m_all(v_eq(a, b)), 1) ? a : v_select(v_lt(a, b), a, b); }
 
 OUTLINE void v_total(u8 *to, word values) {
   u64 sum = 0;

@@ -45,6 +45,20 @@ enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
 #define s_lt_small s_lt
 #define s_select(mask, a, b) ((mask) ? (a) : (b))
 
+/* A word as a board of 8 by 8: flipping its rows or its columns, and transposing it. The macros serve vectors too. */
+#define TRADE(a, low, by) (((a) >> (by) & (low)) | ((a) & (low)) << (by))
+#define EXCHANGE(a, low, by) ((a) ^ (((a) >> (by) ^ (a)) & (low)) ^ (((a) >> (by) ^ (a)) & (low)) << (by))
+#define REVERSE_BYTES(a) a = TRADE(a, 0xffffffff, 32), a = TRADE(a, 0xffff0000ffff, 16), TRADE(a, 0xff00ff00ff00ff, 8)
+#define MIRROR_BYTES(a) \
+  a = TRADE(a, 0x0f0f0f0f0f0f0f0f, 4), a = TRADE(a, 0x3333333333333333, 2), TRADE(a, 0x5555555555555555, 1)
+#define TRANSPOSE(a) \
+  a = EXCHANGE(a, 0x00aa00aa00aa00aa, 7), a = EXCHANGE(a, 0x0000cccc0000cccc, 14), EXCHANGE(a, 0xf0f0f0f0, 28)
+#ifndef s_reverse_bytes
+INLINE u64 s_reverse_bytes(u64 a) { return REVERSE_BYTES(a); }
+INLINE u64 s_mirror_bytes(u64 a) { return MIRROR_BYTES(a); }
+#endif
+INLINE u64 s_transpose(u64 a) { return TRANSPOSE(a); }
+
 /* The place of the n-th set bit, from 0, among the low `width`. If there is none, the result has no meaning. */
 INLINE u64 nth_among(u64 bits, u64 n, int width) {
   u32 place = 0, rank = (u32)n;
@@ -125,10 +139,36 @@ INLINE void s_store(u8 *to, int size, u64 mask, u64 value) {
   else *(u64 *)to = value;
 }
 
-/* The bits of the number one in a format of bools, and the bytes that it takes. */
+/* ---- Formats of bools ---- */
+
+/* The bits of the number one, and the bytes that it takes. */
 INLINE u32 one_as(u64 format) {
   return format == AS_F32 ? 0x3f800000 : format == AS_BF16 ? 0x3f80 : format == AS_F16 ? 0x3c00 : 1;
 }
 INLINE int size_as(u64 format) { return format == AS_F32 ? 4 : format == AS_BYTES ? 1 : 2; }
+
+/* Any float, rounded to nearest even, or as a byte cast. Adding a half does the rounding of a subnormal f16. */
+INLINE u32 level_as(u64 format, u32 bits) {
+  u32 sign = bits >> 16 & 0x8000, size = bits & 0x7fffffff;
+  if (format == AS_BYTES) return (u32)s_from_float(bits, 0, 8);
+  if (format == AS_F32) return bits;
+  if (format == AS_BF16) return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  if (size >= 0x477ff000) return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
+  if (size < 0x38800000) return sign | ((u32)as_bits(as_float(size) + 0.5f) - 0x3f000000);
+  return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
+}
+
+/* Rewrites the true cells of the channels that have a level, in one item's row. The item's words are `apart` from each
+ * other: its cells, and then for each level the channel << 32 with the float. */
+OUTLINE void write_levels(u8 *to, u64 format, const u64 *words, u64 apart, u64 channels, u64 cells, u64 levels,
+                          u64 item) {
+  const u64 kind = format % CHANNELS_LAST, places = cells / channels, size = (u64)size_as(kind);
+  for (u64 i = 0; i < levels && kind != AS_BITS; i++) {
+    const u64 entry = words[((cells + 63) / 64 + i) * apart], channel = entry >> 32, level = level_as(kind, (u32)entry);
+    for (u64 place = 0, cell = channel * places; place < places; place++, cell++)
+      s_store(to + (item * cells + (format & CHANNELS_LAST ? place * channels + channel : cell)) * size, (int)size,
+              words[cell / 64 * apart] >> cell % 64 & 1, level);
+  }
+}
 
 #endif

@@ -91,6 +91,8 @@ typedef enum tn_layout {
 
 #define tn_input(graph, port, layout, ...) tn_input_at(TN_HERE, graph, port, layout, __VA_ARGS__)
 #define tn_output(port, layout, value) tn_output_at(TN_HERE, port, layout, value)
+/* As a TN_ROWS output of bools, but the true cells of planes[i] are written as the f32 levels[i] instead of as one. */
+#define tn_output_levels(port, planes, levels) tn_output_levels_at(TN_HERE, port, planes, levels)
 /* Replaces a TN_TILES input with `value`, in place. */
 #define tn_update(input, value) tn_update_at(TN_HERE, input, value)
 /* Whether the run was given memory for a port. A TN_ROWS or TN_PACKED input without any reads as zeros. */
@@ -171,6 +173,12 @@ typedef enum tn_binary {
 /* Joins values along a new first axis. Their shapes broadcast. */
 #define tn_stack(...) tn_stack_at(TN_HERE, TN_LIST(tn_value, __VA_ARGS__))
 
+/* What x shows, if it only reshapes, flips or transposes another value; otherwise x. That is the cheaper one to keep.
+ */
+tn_value tn_unviewed(tn_value x);
+/* Applies to `other`, which may be of another graph, the views that lead from tn_unviewed(x) to x. */
+#define tn_view_like(other, x) tn_view_like_at(TN_HERE, other, x)
+
 /* ---- Reductions ---- */
 
 /* Folds an axis with TN_ADD, TN_MIN or TN_MAX. The sum of bools is an i32. */
@@ -250,6 +258,7 @@ tn_value tn_integer(int64_t number);
 tn_value tn_real(double number);
 tn_value tn_input_at(tn_site site, tn_graph *graph, int port, tn_layout layout, tn_type type, tn_shape shape);
 void tn_output_at(tn_site site, int port, tn_layout layout, tn_value value);
+void tn_output_levels_at(tn_site site, int port, tn_value planes, tn_value levels);
 void tn_update_at(tn_site site, tn_value input, tn_value value);
 tn_value tn_bound_at(tn_site site, tn_graph *graph, int port);
 tn_value tn_item_at(tn_site site, tn_graph *graph);
@@ -272,6 +281,7 @@ tn_value tn_transpose_at(tn_site site, tn_value x, int axis, int other);
 tn_value tn_shift_at(tn_site site, tn_value x, tn_offset step);
 tn_value tn_concat_at(tn_site site, int axis, const tn_value *parts, int count);
 tn_value tn_stack_at(tn_site site, const tn_value *parts, int count);
+tn_value tn_view_like_at(tn_site site, tn_value other, tn_value x);
 tn_value tn_reduce_at(tn_site site, tn_binary op, tn_value x, int axis);
 tn_value tn_ragged_sum_at(tn_site site, tn_value values, tn_value begin, tn_value end);
 tn_value tn_matmul_at(tn_site site, tn_value x, tn_value weights);
