@@ -44,6 +44,17 @@ tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longe
   return run;
 }
 
+tn_value sim_ray(tn_value from, tn_value empty, tn_offset step) {
+  tn_shape shape = tn_shape_of(empty);
+  int rows = shape.extent[shape.rank - 2], columns = shape.extent[shape.rank - 1];
+  int side = !step.rows ? columns : !step.columns || rows < columns ? rows : columns;
+  for (int leap = 1; leap < side - 1; leap *= 2) {
+    from = tn_or(from, tn_and(empty, tn_shift(from, times(leap, step))));
+    empty = tn_and(empty, tn_shift(empty, times(leap, step)));
+  }
+  return tn_shift(from, step);
+}
+
 tn_value sim_has_line(tn_value cells, int length) {
   tn_value ends = tn_zeros_like(cells);
   for (int i = 0; i < 4; i++) {
@@ -67,6 +78,25 @@ tn_value sim_column(tn_graph *graph, tn_shape board, int column) {
 
 tn_value sim_cells_and(tn_value cells, tn_value last_action) {
   return tn_concat(0, tn_flatten(cells), tn_flatten(last_action));
+}
+
+static tn_value ring_place(tn_value keys, tn_value ply) {
+  return tn_mod(tn_and(ply, INT32_MAX), tn_shape_of(keys).extent[0]);
+}
+
+tn_value sim_remember(tn_value keys, tn_value ply, tn_value key) { return tn_put(keys, ring_place(keys, ply), key); }
+
+sim_repeats sim_find_repeats(tn_value keys, tn_value ply, tn_value key, tn_value window) {
+  int length = tn_shape_of(keys).extent[0];
+  tn_value zero = tn_number(keys.graph, TN_I32, 0), back = tn_add(zero, 2), limit = tn_min(window, ply);
+  sim_repeats found = {zero, zero};
+  TN_WHILE (tn_le(back, limit), (length - 1) / 2, &back, &found.count, &found.furthest) {
+    tn_value same = tn_eq(tn_take(keys, ring_place(keys, tn_sub(ply, back))), key);
+    found.count = tn_add(found.count, tn_cast(same, TN_I32));
+    found.furthest = tn_where(same, back, found.furthest);
+    back = tn_add(back, 2);
+  }
+  return found;
 }
 
 tn_value sim_mine(const sim_state *state) { return tn_chip(state->field[0], 0, 0); }

@@ -42,6 +42,8 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
                   [REPETITION] = {"repetition", .adjudicated = true}},
       .flaws = {[OVERLAP] = SIM_OVERLAP_FLAW, [NO_LIBERTY] = "a chain has no liberty"},
       .grid = {SIM_GO_LINES, "pass"},
+      .zero_sum = true,
+      .symmetries = SIM_EVERY_TURN,
   };
   if (option[HISTORY] > 1)
     setup->fields[EARLIER] =

@@ -20,6 +20,8 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
       .reasons = {[CONNECTION] = {"connection"}},
       .flaws = {[OVERLAP] = SIM_OVERLAP_FLAW, [ALREADY_WON] = "the side to move has already joined its edges"},
       .grid = {SIM_HEXAGONS, "swap"},
+      .zero_sum = true,
+      .symmetries = {SIM_FLIP_ROWS + SIM_FLIP_COLUMNS},
   };
   return NULL;
 }

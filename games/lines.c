@@ -20,7 +20,10 @@ static const char *declare_board(sim_setup *setup, int rows, int columns, int ac
                 [ALREADY_WON] = "the side to move already has a line",
                 [FLOATING] = "a disc has an empty cell below it"},
       .grid = grid,
+      .zero_sum = true,
+      .symmetries = SIM_EVERY_TURN,
   };
+  for (int i = 1; grid.style == SIM_COLUMNS && i < SIM_MAX_SYMMETRIES - 1; i++) setup->symmetries[i] = 0;
   return NULL;
 }
 

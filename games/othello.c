@@ -18,6 +18,8 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
       .reasons = {[NO_MOVES] = {"no_moves"}},
       .flaws = {[OVERLAP] = SIM_OVERLAP_FLAW},
       .grid = {SIM_ROWS_DOWN, "pass"},
+      .zero_sum = true,
+      .symmetries = SIM_EVERY_TURN,
   };
   return size % 2 ? "size must be even, so that the first four discs have a centre" : NULL;
 }

@@ -1,6 +1,7 @@
 /* The one place where a name becomes rules. */
 #include "games/registry.h"
 
+#include "engine/game/game.h"
 #include "engine/game/text.h"
 
 typedef struct row {
@@ -36,11 +37,14 @@ sim_game *sim_resolve(const char *spec, const tn_prebuilt *const *prebuilt, tn_e
   for (int i = 0; i < ROWS; i++) {
     char all[2 * SIM_SPEC_BYTES];
     if (!sim_text_is(name, names[i] = sim_prebuilt_spec(i))) continue;
-    if (snprintf(all, sizeof all, "%s,%.*s", rows[i].alias ? rows[i].options : "", options.length, options.start) <
-        (int)sizeof all)
-      return sim_game_create(rows[i].rules, all, prebuilt, error);
-    tn_describe(error, TN_INVALID, "the options of %s take over %zu characters", names[i], sizeof all);
-    return NULL;
+    if (snprintf(all, sizeof all, "%s,%.*s", rows[i].alias ? rows[i].options : "", options.length, options.start) >=
+        (int)sizeof all) {
+      tn_describe(error, TN_INVALID, "the options of %s take over %zu characters", names[i], sizeof all);
+      return NULL;
+    }
+    sim_game *game = sim_game_create(rows[i].rules, all, prebuilt, error);
+    if (game) game->facts.shipped = true;
+    return game;
   }
   sim_hint hint = sim_text_hint(name, names, ROWS);
   tn_describe(error, TN_INVALID, "there is no game '%.*s'%s", SIM_SHOWN(name),

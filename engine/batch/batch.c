@@ -59,6 +59,12 @@ static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool 
   if ((unsigned)out->format > TN_AS_BITS || (unsigned)out->legal_format > TN_AS_BITS)
     return tn_fail(error, TN_INVALID,
                    "an output's format must be a TN_AS_ value; the game's option `layout` orders its axes");
+  bool too_narrow = out->format == TN_AS_BITS ? info->observation_type != TN_BOOL
+                                              : out->format == TN_AS_BYTES && info->observation_type == TN_F32;
+  if ((out->observation || out->final_observation) && too_narrow)
+    return tn_fail(error, TN_INVALID,
+                   "%s's observation holds numbers that %s cannot; choose TN_AS_F32, TN_AS_F16 or TN_AS_BF16",
+                   info->name, out->format == TN_AS_BITS ? "bits" : "bytes");
   if (out->legal_actions && !out->legal_offsets)
     return tn_fail(error, TN_INVALID, "legal_actions needs legal_offsets too");
   if (out->score && !info->has_score) return tn_fail(error, TN_INVALID, "%s has no score", info->name);
@@ -138,9 +144,10 @@ tn_status sim_batch_check(sim_batch *batch, tn_error *error) {
   if (!action_is_bad)
     return tn_fail(error, TN_ILLEGAL, "slot %d: the outcome forced at the chance site '%s' cannot happen", slot,
                    game->facts.info.chance_sites[detail]);
-  if (sim_action_name(game, detail))
-    return tn_fail(error, TN_ILLEGAL, "slot %d: action %d (%s) is not legal", slot, detail,
-                   sim_action_name(game, detail));
+  sim_name name = sim_action_name(game, NULL, detail);
+  if (*name.text && game->notation.name)
+    return tn_fail(error, TN_ILLEGAL, "slot %d: action %d is not legal", slot, detail);
+  if (*name.text) return tn_fail(error, TN_ILLEGAL, "slot %d: action %d (%s) is not legal", slot, detail, name.text);
   return tn_fail(error, TN_ILLEGAL, "slot %d: action %d is not from 0 to %d", slot, detail,
                  game->facts.info.actions - 1);
 }

@@ -15,6 +15,15 @@ static int add_site(sim_game_info *info, const char *name) {
   return info->chance_site_count++;
 }
 
+static tn_value find_by_weight(tn_site site, tn_value weights, tn_value point) {
+  tn_value below = tn_number(point.graph, TN_U64, 0), outcome = tn_number(point.graph, TN_I32, 0);
+  for (int i = 0; i + 1 < tn_shape_of(weights).extent[0]; i++) {
+    below = tn_add(below, tn_chip(weights, 0, i));
+    outcome = tn_add(outcome, tn_cast(tn_le(below, point), TN_I32));
+  }
+  return outcome;
+}
+
 tn_value sim_chance_at(tn_site site, sim_state *state, const char *name, tn_value weights) {
   tn_graph *graph = state->graph;
   tn_shape shape = tn_shape_of(weights);
@@ -29,16 +38,14 @@ tn_value sim_chance_at(tn_site site, sim_state *state, const char *name, tn_valu
 
   tn_value random = tn_chip(tn_input(graph, SIM_IN_RANDOM, TN_ROWS, TN_U32, TN_SHAPE(SIM_MAX_CHANCE_SITES)), 0, index);
   tn_value forced = tn_chip(tn_input(graph, SIM_IN_FORCED, TN_ROWS, TN_I32, TN_SHAPE(SIM_MAX_CHANCE_SITES)), 0, index);
-  tn_value wide = tn_cast(tn_cast(weights, TN_U32), TN_U64), total = tn_and(tn_sum(wide), UINT32_MAX);
+  bool even = tn_type_of(weights) == TN_BOOL;
+  if (!even) weights = tn_cast(tn_cast(weights, TN_U32), TN_U64);
+  tn_value total = tn_and(tn_cast(tn_sum(weights), TN_U64), UINT32_MAX);
   tn_value point = tn_shr(tn_mul(tn_cast(random, TN_U64), total), 32);
-  tn_value below = tn_number(graph, TN_U64, 0), outcome = tn_number(graph, TN_I32, 0);
-  for (int i = 0; i + 1 < shape.extent[0]; i++) {
-    below = tn_add(below, tn_chip(wide, 0, i));
-    outcome = tn_add(outcome, tn_cast(tn_le(below, point), TN_I32));
-  }
+  tn_value outcome = even ? tn_nth(weights, tn_cast(point, TN_U32)) : find_by_weight(site, weights, point);
   tn_value drawn = tn_ne(total, 0), is_forced = tn_and(drawn, tn_ge(forced, 0));
   outcome = tn_where(is_forced, forced, tn_where(drawn, outcome, -1));
   tn_output(SIM_OUT_OUTCOMES + index, TN_ROWS, outcome);
-  tn_output(SIM_OUT_IMPOSSIBLE + index, TN_ROWS, tn_and(is_forced, tn_eq(tn_take(wide, forced), 0)));
+  tn_output(SIM_OUT_IMPOSSIBLE + index, TN_ROWS, tn_without(is_forced, tn_cast(tn_take(weights, forced), TN_BOOL)));
   return outcome;
 }

@@ -47,14 +47,15 @@ static tn_status find_initial_values(sim_facts *facts, const sim_rules *rules, c
   return TN_OK;
 }
 
-static tn_status name_actions(sim_game *game, const sim_rules *rules, const int *option, tn_error *error) {
+static tn_status name_actions(sim_game *game, const sim_rules *rules, tn_error *error) {
   const sim_setup *setup = &game->facts.setup;
-  game->action_names = calloc((size_t)setup->actions, SIM_NAME_BYTES);
-  if (!game->action_names) return tn_fail(error, TN_NO_MEMORY, "out of memory while opening %s", rules->name);
+  if (rules->notation) game->notation = *rules->notation;
+  game->actions = calloc((size_t)setup->actions, sizeof *game->actions);
+  if (!game->actions) return tn_fail(error, TN_NO_MEMORY, "out of memory while opening %s", rules->name);
   for (int action = 0; action < setup->actions; action++) {
-    char *name = game->action_names[action];
-    if (rules->name_action) rules->name_action(option, action, name);
-    else if (setup->grid.style) sim_grid_name(setup, action, name);
+    char *name = game->actions[action].name;
+    if (rules->name_action) rules->name_action(game->facts.option, action, name);
+    else if (setup->grid.style && !game->notation.name) sim_grid_name(setup, action, name);
     if (!*name) snprintf(name, SIM_NAME_BYTES, "%d", action);
   }
   return TN_OK;
@@ -82,9 +83,12 @@ static tn_status build(sim_game *game, const sim_rules *rules, const char *optio
   sim_write_spec(rules, &choices, facts->info.spec);
   list_reasons(facts);
   TN_TRY(find_initial_values(facts, rules, &choices, error));
+  memcpy(facts->option, choices.integers, sizeof facts->option);
+  TN_TRY(sim_list_variables(facts, error));
+  TN_TRY(sim_trace(game, rules, error));
   TN_TRY(sim_lay_out(facts, error));
-  TN_TRY(sim_trace(game, rules, choices.integers, error));
-  return name_actions(game, rules, choices.integers, error);
+  TN_TRY(name_actions(game, rules, error));
+  return sim_map_actions(game, rules, error);
 }
 
 sim_game *sim_game_create(const sim_rules *rules, const char *options, const tn_prebuilt *const *prebuilt,
@@ -103,7 +107,7 @@ sim_game *sim_game_create(const sim_rules *rules, const char *options, const tn_
 void sim_game_free(sim_game *game) {
   if (!game) return;
   for (int i = 0; i < SIM_FUNCTIONS; i++) tn_graph_free(game->functions[i]);
-  free(game->action_names);
+  free(game->actions);
   free(game);
 }
 

@@ -1,4 +1,4 @@
-/* What a game is inside the engine: plain facts, a graph for each function of its rules, and its action names. */
+/* What a game is inside the engine: plain facts, a graph for each function of its rules, and its notation. */
 #ifndef ENGINE_GAME_GAME_H
 #define ENGINE_GAME_GAME_H
 
@@ -17,7 +17,8 @@ enum {
 
 typedef enum sim_function {
   SIM_START,
-  SIM_FIND_LEGAL,
+  SIM_FIND_LEGAL, /* gives the mask as it is stored: without the views that put it in action order */
+  SIM_ORDER,      /* those views */
   SIM_PLAY,
   SIM_ENDING,
   SIM_PAYOFF,
@@ -33,6 +34,8 @@ enum {
   SIM_IN_RANDOM,                   /* u32[sites] */
   SIM_IN_FORCED,                   /* i32[sites] */
   SIM_OUT_RESULT,
+  SIM_OUT_LEVELS, /* of an observation that has them */
+
   SIM_OUT_VARIABLES,
   SIM_OUT_OUTCOMES = SIM_OUT_VARIABLES + SIM_VARIABLES,         /* an i32 for each site */
   SIM_OUT_IMPOSSIBLE = SIM_OUT_OUTCOMES + SIM_MAX_CHANCE_SITES, /* a bool for each: the forced outcome has no weight */
@@ -56,14 +59,21 @@ typedef struct sim_facts {
   int region_count, region_words[SIM_MAX_REGIONS];
   float initial[SIM_MAX_FIELDS];           /* of the fields that name an option */
   int field_variables[SIM_MAX_FIELDS + 1]; /* for each field of a position */
+  int option[SIM_MAX_OPTIONS];
   int forfeit_reason;
-  bool channels_last, rewards_in_play;
+  bool channels_last, rewards_in_play, shipped;
 } sim_facts;
+
+typedef struct sim_action_facts {
+  char name[SIM_NAME_BYTES];
+  int32_t images[SIM_MAX_SYMMETRIES];
+} sim_action_facts;
 
 struct sim_game {
   sim_facts facts;
   tn_graph *functions[SIM_FUNCTIONS];
-  char (*action_names)[SIM_NAME_BYTES];
+  sim_action_facts *actions;
+  sim_notation notation; /* no part of an export */
   const tn_prebuilt *const *prebuilt;
 };
 
@@ -82,18 +92,25 @@ struct sim_tracer {
   sim_game_info *info;
   bool may_draw;
 };
-tn_status sim_trace(sim_game *game, const sim_rules *rules, const int *option, tn_error *error);
+tn_status sim_trace(sim_game *game, const sim_rules *rules, tn_error *error);
 
 /* layout.c. `regions` points to one slot's words in each region, which start as zeros when encoding. */
+tn_status sim_list_variables(sim_facts *facts, tn_error *error);
 tn_status sim_lay_out(sim_facts *facts, tn_error *error);
 void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions);
 void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position);
+
+/* position_text.c */
+sim_fields sim_fields_of(const sim_facts *facts, const void *position);
 
 /* grid.c: notation for games with a sim_grid. */
 void sim_grid_name(const sim_setup *setup, int action, char name[SIM_NAME_BYTES]);
 tn_status sim_grid_parse(const sim_facts *facts, const char *text, void *position, tn_error *error);
 void sim_grid_print(const sim_facts *facts, const void *position, FILE *file);
 void sim_grid_draw(const sim_facts *facts, const void *position, FILE *file);
+
+/* symmetry.c */
+tn_status sim_map_actions(sim_game *game, const sim_rules *rules, tn_error *error);
 
 /* transfer.c */
 sim_game *sim_game_read(const void *bytes, size_t size, const tn_prebuilt *const *prebuilt, tn_error *error);

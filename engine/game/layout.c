@@ -37,6 +37,19 @@ static void list_position_fields(sim_facts *facts) {
   }
 }
 
+tn_status sim_list_variables(sim_facts *facts, tn_error *error) {
+  memcpy(facts->variables, facts->setup.fields, sizeof facts->setup.fields);
+  facts->variables[SIM_TO_PLAY] = (sim_field){"to_play", TN_I32};
+  facts->variables[SIM_REASON] = (sim_field){"reason", TN_I32};
+  facts->variables[SIM_PLY] = (sim_field){"ply", TN_I32};
+  facts->variables[SIM_STREAM] = (sim_field){"stream", TN_U8};
+  for (const sim_field *field = facts->variables; field < facts->variables + SIM_VARIABLES; field++)
+    if (*field->name && !is_valid(field))
+      return tn_fail(error, TN_INVALID, "%s: the field %s cannot be %s; it needs 1 to %d cells", facts->info.name,
+                     field->name, tn_label_of(field->type, field->shape).text, MAX_FIELD_CELLS);
+  return TN_OK;
+}
+
 /* A variable starts a new word rather than straddle two, so that a plane is loaded as it is used. */
 tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
   const sim_game_info *info = &facts->info;
@@ -45,19 +58,10 @@ tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
                              [SIM_PLY] = bits_for(SIM_MAX_PLIES),
                              [SIM_STREAM] = STREAM_BITS},
       used = 0;
-  memcpy(facts->variables, facts->setup.fields, sizeof facts->setup.fields);
-  facts->variables[SIM_TO_PLAY] = (sim_field){"to_play", TN_I32};
-  facts->variables[SIM_REASON] = (sim_field){"reason", TN_I32};
-  facts->variables[SIM_LEGAL] = (sim_field){"legal", TN_BOOL, TN_SHAPE(info->actions)};
-  facts->variables[SIM_PLY] = (sim_field){"ply", TN_I32};
-  facts->variables[SIM_STREAM] = (sim_field){"stream", TN_U8};
   facts->region_count = SIM_PACKED_REGION + 1;
   for (int i = 0; i < SIM_VARIABLES; i++) {
     const sim_field *field = &facts->variables[i];
     if (!*field->name) continue;
-    if (!is_valid(field))
-      return tn_fail(error, TN_INVALID, "%s: the field %s cannot be %s; it needs 1 to %d cells", info->name,
-                     field->name, tn_label_of(field->type, field->shape).text, MAX_FIELD_CELLS);
     sim_place *place = &facts->places[i];
     *place = measure(field, bits[i] ? bits[i] : 8 * tn_type_bytes(field->type));
     if (field->type == TN_U64 && place->runs >= SHORTEST_ARRAY && facts->region_count < SIM_MAX_REGIONS) {

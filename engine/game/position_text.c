@@ -1,4 +1,4 @@
-/* Actions and positions as text. A game without a grid writes its positions as fields: "scores=3,0 to_play=1". */
+/* Positions as text. A game with no notation or grid writes them as fields: "scores=3,0 to_play=1". */
 #include "engine/game/game.h"
 #include "engine/game/text.h"
 
@@ -7,21 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *sim_action_name(const sim_game *game, int action) {
-  return action >= 0 && action < game->facts.info.actions ? game->action_names[action] : NULL;
-}
+enum { LONGEST_POSITION = 1 << 20 };
 
-tn_status sim_action_parse(const sim_game *game, const char *name, int32_t *action, tn_error *error) {
-  sim_text text = sim_text_of(name);
-  int count = game->facts.info.actions;
-  for (int32_t candidate = 0; candidate < count; candidate++) {
-    if (!sim_text_is(text, game->action_names[candidate])) continue;
-    *action = candidate;
-    return TN_OK;
-  }
-  return tn_fail(error, TN_INVALID, "'%.*s' is not a move of %s; its moves are named like %s, %s and %s",
-                 SIM_SHOWN(text), game->facts.info.name, game->action_names[0], game->action_names[count / 2],
-                 game->action_names[count - 1]);
+sim_fields sim_fields_of(const sim_facts *facts, const void *position) {
+  sim_fields fields = {facts->option, .to_play = (int32_t *)((char *)position + sim_to_play_offset(facts))};
+  for (int i = 0; i + 1 < facts->info.field_count; i++)
+    fields.field[facts->field_variables[i]] = (char *)position + facts->info.fields[i].offset;
+  return fields;
 }
 
 static bool is_signed(tn_type type) { return type == TN_I8 || type == TN_I16 || type == TN_I32 || type == TN_I64; }
@@ -63,6 +55,20 @@ static tn_status parse_fields(const sim_game_info *info, const char *text, char 
   return TN_OK;
 }
 
+static tn_status parse(const sim_game *game, sim_text text, char *draft, tn_error *error) {
+  const sim_facts *facts = &game->facts;
+  if (text.length > LONGEST_POSITION)
+    return tn_fail(error, TN_INVALID, "a position's text has at most %d characters", LONGEST_POSITION);
+  char *line = strndup(text.start, (size_t)text.length);
+  if (!line) return tn_fail(error, TN_NO_MEMORY, "out of memory while reading a position");
+  sim_fields fields = sim_fields_of(facts, draft);
+  tn_status status = game->notation.parse      ? game->notation.parse(&fields, line, error)
+                     : facts->setup.grid.style ? sim_grid_parse(facts, line, draft, error)
+                                               : parse_fields(&facts->info, line, draft, error);
+  free(line);
+  return status;
+}
+
 tn_status sim_position_parse(const sim_game *game, const char *text, void *position, tn_error *error) {
   const sim_facts *facts = &game->facts;
   char *draft = calloc(1, facts->info.position_bytes);
@@ -72,8 +78,7 @@ tn_status sim_position_parse(const sim_game *game, const char *text, void *posit
     if (*facts->variables[variable].option)
       memcpy(draft + facts->info.fields[i].offset, &facts->initial[variable], sizeof(float));
   }
-  tn_status status = facts->setup.grid.style ? sim_grid_parse(facts, text, draft, error)
-                                             : parse_fields(&facts->info, text, draft, error);
+  tn_status status = parse(game, sim_text_of(text), draft, error);
   if (!status) memcpy(position, draft, facts->info.position_bytes);
   free(draft);
   return status;
@@ -98,15 +103,20 @@ static void print_fields(const sim_game_info *info, const char *position, char s
 }
 
 void sim_position_print(const sim_game *game, const void *position, FILE *file) {
-  if (game->facts.setup.grid.style) sim_grid_print(&game->facts, position, file);
+  sim_fields fields = sim_fields_of(&game->facts, position);
+  if (game->notation.print) game->notation.print(&fields, file);
+  else if (game->facts.setup.grid.style) sim_grid_print(&game->facts, position, file);
   else print_fields(&game->facts.info, position, ' ', file);
 }
 
 void sim_position_draw(const sim_game *game, const void *position, FILE *file) {
-  if (game->facts.setup.grid.style) {
+  sim_fields fields = sim_fields_of(&game->facts, position);
+  if (game->notation.draw) {
+    game->notation.draw(&fields, file);
+  } else if (game->facts.setup.grid.style) {
     sim_grid_draw(&game->facts, position, file);
-    return;
+  } else {
+    print_fields(&game->facts.info, position, '\n', file);
+    fputc('\n', file);
   }
-  print_fields(&game->facts.info, position, '\n', file);
-  fputc('\n', file);
 }

@@ -1,4 +1,4 @@
-/* A game as bytes, for another process of the same release: its facts, its action names and its graphs. */
+/* A game as bytes, for another process of the same release: its facts, its actions and its graphs. */
 #include "engine/game/game.h"
 #include "engine/game/seal.h"
 
@@ -10,7 +10,7 @@ static const sim_seal seal = {"simul game", SIM_RELEASE};
 static tn_status write_game(const void *context, FILE *file, tn_error *error) {
   const sim_game *game = context;
   fwrite(&game->facts, sizeof game->facts, 1, file);
-  fwrite(game->action_names, SIM_NAME_BYTES, (size_t)game->facts.info.actions, file);
+  fwrite(game->actions, sizeof *game->actions, (size_t)game->facts.info.actions, file);
   for (int i = 0; i < SIM_FUNCTIONS; i++) TN_TRY(tn_graph_write(game->functions[i], file, error));
   return TN_OK;
 }
@@ -22,8 +22,8 @@ void *sim_game_export(const sim_game *game, size_t *size, tn_error *error) {
 static bool read_game(sim_game *game, FILE *file, tn_error *error) {
   if (fread(&game->facts, sizeof game->facts, 1, file) != 1) return false;
   size_t actions = (size_t)game->facts.info.actions;
-  game->action_names = actions <= SIM_MAX_ACTIONS ? calloc(actions, SIM_NAME_BYTES) : NULL;
-  bool whole = game->action_names && fread(game->action_names, SIM_NAME_BYTES, actions, file) == actions;
+  game->actions = actions <= SIM_MAX_ACTIONS ? calloc(actions, sizeof *game->actions) : NULL;
+  bool whole = game->actions && fread(game->actions, sizeof *game->actions, actions, file) == actions;
   for (int i = 0; whole && i < SIM_FUNCTIONS; i++) whole = (game->functions[i] = tn_graph_read(file, error));
   return whole;
 }

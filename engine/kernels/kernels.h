@@ -93,6 +93,11 @@ tn_value sim_no_rewards(const sim_slot *slot);
 /* The result of a function of the rules. Those that change the state change the slot. */
 tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument);
 
+/* A mask, as SIM_LEGAL holds it, as a row in action order. */
+tn_value sim_slot_in_order(const sim_slot *slot, tn_value legal);
+/* Writes what a player sees. */
+void sim_slot_observe(sim_slot *slot, int port, tn_value player);
+
 /* Finds the legal actions, and whether the game has ended. */
 void sim_slot_judge(sim_slot *slot);
 void sim_slot_start(sim_slot *slot);

@@ -43,9 +43,15 @@ static tn_value philox(const sim_slot *slot, tn_value place, int64_t group) {
   return tn_philox(sim_uniform(slot, SIM_PORT_SEED, TN_U64), slot->number, high);
 }
 
-tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument) {
-  tn_value ports[TN_MAX_PORTS] = {0};
+tn_value sim_slot_in_order(const sim_slot *slot, tn_value legal) {
+  tn_value ports[TN_MAX_PORTS] = {[SIM_LEGAL] = legal};
+  tn_call(slot->graph, slot->game->functions[SIM_ORDER], ports);
+  return ports[SIM_OUT_RESULT];
+}
+
+static void call(sim_slot *slot, sim_function function, tn_value argument, tn_value ports[TN_MAX_PORTS]) {
   for (int i = 0; i < SIM_VARIABLES; i++) ports[i] = slot->variable[i];
+  if (function == SIM_ENDING) ports[SIM_LEGAL] = sim_slot_in_order(slot, ports[SIM_LEGAL]);
   ports[SIM_IN_ARGUMENT] = argument.graph ? argument : tn_number(slot->graph, TN_I32, 0);
   ports[SIM_IN_FORCED] = slot->forced;
   if (slot->game->facts.info.chance_site_count) {
@@ -60,7 +66,19 @@ tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument)
     slot->outcomes = tn_put(slot->outcomes, site, ports[SIM_OUT_OUTCOMES + site]);
     slot->impossible = tn_put(slot->impossible, site, ports[SIM_OUT_IMPOSSIBLE + site]);
   }
+}
+
+tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument) {
+  tn_value ports[TN_MAX_PORTS] = {0};
+  call(slot, function, argument, ports);
   return ports[SIM_OUT_RESULT];
+}
+
+void sim_slot_observe(sim_slot *slot, int port, tn_value player) {
+  tn_value ports[TN_MAX_PORTS] = {0};
+  call(slot, SIM_OBSERVE, player, ports);
+  if (ports[SIM_OUT_LEVELS].graph) tn_output_levels(port, ports[SIM_OUT_RESULT], ports[SIM_OUT_LEVELS]);
+  else tn_output(port, TN_ROWS, ports[SIM_OUT_RESULT]);
 }
 
 tn_value sim_slot_is_live(const sim_slot *slot) { return tn_eq(slot->variable[SIM_REASON], 0); }
@@ -110,5 +128,5 @@ tn_value sim_slot_random(const sim_slot *slot, tn_value ply) {
 
 tn_value sim_slot_pick(const sim_slot *slot, tn_value random) {
   tn_value legal = slot->variable[SIM_LEGAL], choices = tn_cast(tn_sum(legal), TN_U64);
-  return tn_nth(legal, tn_cast(tn_shr(tn_mul(tn_cast(random, TN_U64), choices), 32), TN_U32));
+  return tn_nth(sim_slot_in_order(slot, legal), tn_cast(tn_shr(tn_mul(tn_cast(random, TN_U64), choices), 32), TN_U32));
 }

@@ -6,6 +6,10 @@ static tn_value given_action(const sim_slot *slot) {
   return tn_input(slot->graph, SIM_PORT_ACTIONS, TN_ROWS, TN_I32, TN_SCALAR);
 }
 
+static tn_value is_legal(const sim_slot *slot, tn_value action) {
+  return tn_take(sim_slot_in_order(slot, slot->variable[SIM_LEGAL]), action);
+}
+
 /* The slots that a reset applies to: all, if there is no mask. */
 static tn_value is_chosen(const sim_slot *slot) {
   return tn_or(tn_input(slot->graph, SIM_PORT_MASK, TN_ROWS, TN_BOOL, TN_SCALAR),
@@ -30,8 +34,9 @@ static void write_ending(const sim_slot *slot, tn_value rewards) {
 }
 
 static void write_turn(sim_slot *slot, tn_value observer) {
-  tn_output(SIM_PORT_OBSERVATION, TN_ROWS, sim_slot_call(slot, SIM_OBSERVE, observer));
-  tn_output(SIM_PORT_LEGAL, TN_ROWS, tn_and(slot->variable[SIM_LEGAL], sim_slot_is_live(slot)));
+  sim_slot_observe(slot, SIM_PORT_OBSERVATION, observer);
+  tn_output(SIM_PORT_LEGAL, TN_ROWS,
+            sim_slot_in_order(slot, tn_and(slot->variable[SIM_LEGAL], sim_slot_is_live(slot))));
   tn_output(SIM_PORT_TO_PLAY, TN_ROWS, slot->variable[SIM_TO_PLAY]);
 }
 
@@ -65,7 +70,7 @@ static tn_value fault(const sim_slot *slot, tn_value happened, tn_value detail) 
 void sim_build_check(sim_slot *slot) {
   sim_slot_load(slot);
   sim_slot_accept_forcing(slot);
-  tn_value action = given_action(slot), allowed = tn_take(slot->variable[SIM_LEGAL], action);
+  tn_value action = given_action(slot), allowed = is_legal(slot, action);
   tn_value moving = tn_and(sim_slot_is_live(slot), tn_bound(slot->graph, SIM_PORT_ACTIONS));
   tn_value illegal = tn_without(tn_without(moving, allowed), sim_uniform(slot, SIM_PORT_FORFEIT, TN_BOOL));
   TN_IF (tn_bound(slot->graph, SIM_PORT_FORCED), &slot->impossible) {
@@ -84,7 +89,7 @@ void sim_build_step(sim_slot *slot) {
   tn_value thawed = tn_all(tn_eq(tn_input(slot->graph, SIM_PORT_FAULTS, TN_SHARED, TN_U64, TN_SHAPE(SIM_FAULTS)), -1));
   tn_output(SIM_PORT_LATCH, TN_LEAST, tn_where(thawed, tn_number(slot->graph, TN_U64, -1), 0));
   tn_value action = given_action(slot), rewards = sim_no_rewards(slot);
-  tn_value moving = tn_and(sim_slot_is_live(slot), thawed), allowed = tn_take(slot->variable[SIM_LEGAL], action);
+  tn_value moving = tn_and(sim_slot_is_live(slot), thawed), allowed = is_legal(slot, action);
   tn_value *reason = &slot->variable[SIM_REASON];
   sim_carried all = SIM_CARRIED(slot, &rewards);
 
@@ -92,7 +97,7 @@ void sim_build_step(sim_slot *slot) {
   *reason = tn_where(tn_without(moving, allowed), slot->game->facts.forfeit_reason, *reason);
   TN_IF (tn_without(moving, sim_slot_is_live(slot)), &rewards) rewards = tn_add(rewards, sim_slot_payoff(slot));
   write_ending(slot, rewards);
-  tn_output(SIM_PORT_FINAL_OBSERVATION, TN_ROWS, sim_slot_call(slot, SIM_OBSERVE, slot->variable[SIM_TO_PLAY]));
+  sim_slot_observe(slot, SIM_PORT_FINAL_OBSERVATION, slot->variable[SIM_TO_PLAY]);
 
   tn_value resetting = tn_and(thawed, sim_uniform(slot, SIM_PORT_AUTO_RESET, TN_BOOL));
   TN_IF_EACH(tn_without(resetting, sim_slot_is_live(slot)), all.at, all.count) {

@@ -38,7 +38,7 @@ static int choose(table *t, int slot, const naive_rules *rules, naive *game, uns
     bool allowed = !game->ending && rules->allows(game, action);
     if (allowed != t->legal[slot * actions + action])
       cr_assert_fail("%s, game %d, ply %d: in %s, %s should be %s", t->info->spec, slot, game->ply,
-                     table_position(t, slot).letters, sim_action_name(t->game, action), allowed ? "legal" : "illegal");
+                     table_position(t, slot).letters, table_name(t, slot, action).text, allowed ? "legal" : "illegal");
     if (allowed) choices[count++] = action;
   }
   if (!count) return -1;

@@ -1,25 +1,29 @@
-/* Plays random games side by side, and writes them to standard output for test_pgx.py:
+/* Plays random games side by side, and writes them to standard output for the comparisons with other engines:
  *
  *   stream-games SPEC GAMES
  *
  * There is a frame for the start and one for each step, until every game is over. A frame holds, for all the games,
- * the i32 actions that led to it, the i32 players to move and the f32 rewards, and then as bytes the terminated and
- * truncated flags, the masks and the observations. */
+ * the i32 actions that led to it, the i32 players to move, the i32 chance outcomes, the f32 rewards and the
+ * observations (f32 if they must be, else bytes), and then as bytes the terminated and truncated flags and the masks.
+ */
 #include <simul/games.h>
 #include <stdlib.h>
 #include <string.h>
 
 static tn_status stream(sim_batch *batch, const sim_game_info *info, tn_error *error) {
   size_t games = (size_t)sim_batch_size(batch);
-  size_t bytes = games * (size_t)(10 + 4 * info->players + info->actions + tn_cells(info->observation_shape));
+  tn_format format = info->observation_type == TN_F32 ? TN_AS_F32 : TN_AS_BYTES;
+  size_t seen = games * tn_format_bytes(format, tn_cells(info->observation_shape));
+  size_t bytes = seen + games * (size_t)(10 + 4 * (info->players + info->chance_site_count) + info->actions);
   int32_t *frame = calloc(bytes, 1);
   if (!frame) return tn_fail(error, TN_NO_MEMORY, "out of memory");
-  sim_outputs out = {.to_play = frame + games, .rewards = (void *)(frame + 2 * games)};
-  out.terminated = (bool *)(out.rewards + games * (size_t)info->players);
+  sim_outputs out = {.format = format, .to_play = frame + games, .chance = frame + 2 * games};
+  out.rewards = (void *)(out.chance + games * (size_t)info->chance_site_count);
+  out.observation = out.rewards + games * (size_t)info->players;
+  out.terminated = (bool *)out.observation + seen;
   out.truncated = out.terminated + games;
   out.legal = out.truncated + games;
-  out.observation = (bool *)out.legal + games * (size_t)info->actions;
-  tn_status status = sim_batch_observe(batch, NULL, &out, error);
+  tn_status status = sim_batch_restart(batch, 0, &out, error);
   while (!status && fwrite(frame, bytes, 1, stdout) && memchr(out.legal, true, games * (size_t)info->actions)) {
     status = sim_batch_sample(batch, frame, error);
     if (!status) status = sim_batch_step(batch, frame, &out, error);

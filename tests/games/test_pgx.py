@@ -1,35 +1,13 @@
 """Replays the engine's random games in Pgx, and compares every step. docs/games.md lists the intended differences."""
 
-import os
-import subprocess
-
 import pytest
+from frames import read_frames
 
 pgx = pytest.importorskip("pgx")
 jax = pytest.importorskip("jax")
 np = pytest.importorskip("numpy")
 
 OTHELLO_PASS = 64
-
-
-def read_frames(spec, games, environment):
-    """Yields the frames that stream_games.c describes."""
-    layout = np.dtype(
-        [
-            ("actions", np.int32, (games,)),
-            ("to_play", np.int32, (games,)),
-            ("rewards", np.float32, (games, 2)),
-            ("terminated", bool, (games,)),
-            ("truncated", bool, (games,)),
-            ("legal", bool, (games, environment.num_actions)),
-            ("observation", bool, (games, *environment.observation_shape)),
-        ]
-    )
-    command = [os.environ["SIMUL_STREAM_GAMES"], f"{spec},layout=hwc", str(games)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        while data := process.stdout.read(layout.itemsize):
-            yield np.frombuffer(data, layout)[0]
-    assert process.returncode == 0
 
 
 def outcome(state, first_seat):
@@ -68,7 +46,8 @@ def test_random_games_match_pgx(name, spec, games):
     state = jax.jit(jax.vmap(environment.init))(jax.random.split(jax.random.PRNGKey(0), games))
     first_seat = np.asarray(state.current_player)
     live = np.ones(games, bool)
-    for ply, frame in enumerate(read_frames(spec, games, environment)):
+    frames = read_frames(f"{spec},layout=hwc", games, environment.num_actions, environment.observation_shape)
+    for ply, frame in enumerate(frames):
         if ply:
             state = step(state, np.maximum(frame["actions"], 0))
         ended = live & frame["terminated"]

@@ -26,10 +26,12 @@ table table_for(sim_game *game, sim_batch_options options) {
              (int)tn_cells(info->observation_shape),
              zeroed(size, sizeof(int32_t))};
   cr_assert(t.batch, "%s", last_error.message);
-  t.observation = zeroed(size, (size_t)t.cells);
-  t.final_observation = zeroed(size, (size_t)t.cells);
+  tn_format format = info->observation_type == TN_F32 ? TN_AS_F32 : TN_AS_BYTES;
+  t.observation = zeroed(size, tn_format_bytes(format, t.cells));
+  t.final_observation = zeroed(size, tn_format_bytes(format, t.cells));
   t.legal = zeroed(size, (size_t)info->actions);
   t.out = (sim_outputs){.observation = t.observation,
+                        .format = format,
                         .legal = t.legal,
                         .to_play = zeroed(size, sizeof(int32_t)),
                         .ply = zeroed(size, sizeof(int32_t)),
@@ -71,13 +73,30 @@ void table_step_at_random(table *t, int steps) {
   }
 }
 
+/* For free(). */
+static void *position_of(const table *t, int32_t slot) {
+  void *fields = zeroed(1, t->info->position_bytes);
+  assert_ok(sim_batch_get_positions(t->batch, &slot, 1, fields, &last_error));
+  return fields;
+}
+
+static void play_everywhere(table *t, int32_t action) {
+  for (int slot = 0; slot < t->size; slot++) t->actions[slot] = action;
+  table_step(t);
+}
+
 static void play_list(table *t, const char *list, bool numbers) {
   char word[SIM_NAME_BYTES];
+  sim_name part;
   for (int length; sscanf(list, "%31s%n", word, &length) == 1; list += length) {
     int32_t action = (int32_t)strtol(word, NULL, 10);
-    if (!numbers) assert_ok(sim_action_parse(t->game, word, &action, &last_error));
-    for (int slot = 0; slot < t->size; slot++) t->actions[slot] = action;
-    table_step(t);
+    if (numbers) play_everywhere(t, action);
+    for (int i = 0; !numbers && sim_move_part(t->game, word, i, &part); i++) {
+      void *fields = position_of(t, 0);
+      assert_ok(sim_action_parse(t->game, fields, t->legal, part.text, &action, &last_error));
+      free(fields);
+      play_everywhere(t, action);
+    }
   }
 }
 
@@ -99,13 +118,19 @@ void table_set(table *t, int32_t slot, const char *position) {
 
 text table_position(table *t, int32_t slot) {
   text position = {""};
-  void *fields = zeroed(1, t->info->position_bytes);
-  assert_ok(sim_batch_get_positions(t->batch, &slot, 1, fields, &last_error));
+  void *fields = position_of(t, slot);
   FILE *file = fmemopen(position.letters, sizeof position.letters, "w");
   sim_position_print(t->game, fields, file);
   fclose(file);
   free(fields);
   return position;
+}
+
+sim_name table_name(const table *t, int32_t slot, int action) {
+  void *fields = position_of(t, slot);
+  sim_name name = sim_action_name(t->game, fields, action);
+  free(fields);
+  return name;
 }
 
 text table_moves(const table *t, int slot) {
@@ -114,7 +139,7 @@ text table_moves(const table *t, int slot) {
     size_t used = strlen(moves.letters);
     if (t->legal[slot * t->info->actions + action])
       snprintf(moves.letters + used, sizeof moves.letters - used, "%s%s", used ? " " : "",
-               sim_action_name(t->game, action));
+               table_name(t, slot, action).text);
   }
   return moves;
 }

@@ -26,12 +26,12 @@ typedef struct table {
   sim_batch *batch;
   int size, cells; /* the slots, and the cells of one observation */
   int32_t *actions;
-  sim_outputs out; /* as of the last call below; it leaves out the ragged list */
-  bool *observation, *final_observation, *legal;
+  sim_outputs out;                               /* as of the last call below; it leaves out the ragged list */
+  bool *observation, *final_observation, *legal; /* the first two hold floats if the game needs them */
 } table;
 
 typedef struct text {
-  char letters[2048];
+  char letters[8192];
 } text;
 
 /* Zeroed memory, for free(). */
@@ -56,6 +56,7 @@ void table_play_numbers(table *t, const char *numbers);
 tn_status table_try_position(table *t, int32_t slot, const char *position);
 void table_set(table *t, int32_t slot, const char *position);
 text table_position(table *t, int32_t slot);
+sim_name table_name(const table *t, int32_t slot, int action);
 /* The names of the legal actions, joined by spaces. */
 text table_moves(const table *t, int slot);
 bool table_finished(const table *t, int slot);

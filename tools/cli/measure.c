@@ -77,6 +77,7 @@ typedef struct workload {
   const cli_trial *trial;
   size_t widths[ARRAYS], bytes_per_step; /* for one slot */
   int64_t pass_steps;
+  tn_format format;
 } workload;
 
 typedef struct rig {
@@ -93,14 +94,16 @@ static tn_status plan(const cli_trial *trial, workload *work, tn_error *error) {
   const sim_game_info *info = sim_game_about(trial->game);
   sim_summary summary;
   TN_TRY(play(trial, GAMES_FOR_THE_LENGTH, (sim_progress){0}, &summary, error));
+  tn_format format = info->observation_type == TN_F32 ? TN_AS_F32 : TN_AS_BYTES;
   *work = (workload){trial,
-                     {[OBSERVATION] = tn_format_bytes(TN_AS_BYTES, tn_cells(info->observation_shape)),
+                     {[OBSERVATION] = tn_format_bytes(format, tn_cells(info->observation_shape)),
                       [LEGAL] = tn_format_bytes(TN_AS_BYTES, info->actions),
                       [REWARDS] = (size_t)info->players * sizeof(float),
                       [TO_PLAY] = sizeof(int32_t),
                       [TERMINATED] = sizeof(bool),
                       [TRUNCATED] = sizeof(bool)},
-                     .pass_steps = (int64_t)(GAME_LENGTHS_IN_A_PASS * summary.steps / GAMES_FOR_THE_LENGTH) + 1};
+                     .pass_steps = (int64_t)(GAME_LENGTHS_IN_A_PASS * summary.steps / GAMES_FOR_THE_LENGTH) + 1,
+                     .format = format};
   for (int i = 0; i < ARRAYS; i++) work->bytes_per_step += work->widths[i];
   return TN_OK;
 }
@@ -147,6 +150,7 @@ static tn_status open_rig(rig *r, tn_error *error) {
   void *arrays[ARRAYS] = {r->block};
   for (int i = 1; i < ARRAYS; i++) arrays[i] = (char *)arrays[i - 1] + padded(r->size) * work->widths[i - 1];
   r->outputs = (sim_outputs){.observation = arrays[OBSERVATION],
+                             .format = work->format,
                              .legal = arrays[LEGAL],
                              .rewards = arrays[REWARDS],
                              .to_play = arrays[TO_PLAY],

@@ -46,7 +46,7 @@ static sim_outputs outputs_of(const board *b) {
 static tn_status fetch(board *b, tn_error *error) {
   TN_TRY(tn_download(sim_batch_device(b->batch), &b->seen, b->written, sizeof b->seen, error));
   for (int player = 0; player < b->info->players; player++) b->total_rewards[player] += b->seen.rewards[player];
-  return TN_OK;
+  return sim_batch_get_positions(b->batch, NULL, 1, b->position, error);
 }
 
 static tn_status set_up(board *b, const cli_request *request, tn_error *error) {
@@ -69,11 +69,11 @@ static tn_status set_up(board *b, const cli_request *request, tn_error *error) {
 static bool is_over(const board *b) { return b->seen.terminated || b->seen.truncated; }
 
 static tn_status read_move(const board *b, const char *word, bool numbered, int32_t *action, tn_error *error) {
-  if (!numbered) return sim_action_parse(b->game, word, action, error);
+  if (!numbered) return sim_action_parse(b->game, b->position, b->seen.legal, word, action, error);
   uint64_t number;
   TN_TRY(cli_read_count("an action", word, (cli_range){0, (uint64_t)b->info->actions - 1}, &number, error));
   *action = (int32_t)number;
-  return TN_OK;
+  return b->seen.legal[number] ? TN_OK : TN_ILLEGAL;
 }
 
 /* The legal moves are given as the list gave its own: by name or by number. */
@@ -83,22 +83,30 @@ static tn_status refuse_move(const board *b, const char *word, bool numbered, tn
   for (int action = 0; action < b->info->actions; action++)
     if (b->seen.legal[action] && count++ < MOVES_IN_A_HINT)
       used += snprintf(hint + used, sizeof hint - (size_t)used, " %s",
-                       numbered ? cli_format("%d", action).text : sim_action_name(b->game, action));
+                       numbered ? cli_format("%d", action).text : sim_action_name(b->game, b->position, action).text);
   return tn_fail(error, TN_ILLEGAL, "'%s' is not legal here; player %d can play%s%s", word, b->seen.to_play, hint,
                  count > MOVES_IN_A_HINT ? cli_format(" and %d more", count - MOVES_IN_A_HINT).text : "");
 }
 
-static tn_status play_move(board *b, const char *word, bool numbered, tn_error *error) {
+static tn_status play_action(board *b, const char *word, bool numbered, tn_error *error) {
   int32_t action;
-  TN_TRY(read_move(b, word, numbered, &action, error));
+  tn_status status = read_move(b, word, numbered, &action, error);
+  if (status && status != TN_ILLEGAL) return status;
   if (is_over(b))
     return tn_fail(error, TN_ILLEGAL, "'%s' comes after the end of the game (%s)", word,
                    b->info->reasons[b->seen.reason]);
-  if (!b->seen.legal[action]) return refuse_move(b, word, numbered, error);
+  if (status) return refuse_move(b, word, numbered, error);
   sim_outputs outputs = outputs_of(b);
   TN_TRY(tn_upload(sim_batch_device(b->batch), &b->written->action, &action, sizeof action, error));
   TN_TRY(sim_batch_step(b->batch, &b->written->action, &outputs, error));
   return fetch(b, error);
+}
+
+static tn_status play_move(board *b, const char *word, bool numbered, tn_error *error) {
+  sim_name part;
+  if (numbered || !sim_move_part(b->game, word, 1, &part)) return play_action(b, word, numbered, error);
+  for (int i = 0; sim_move_part(b->game, word, i, &part); i++) TN_TRY(play_action(b, part.text, false, error));
+  return TN_OK;
 }
 
 static tn_status play_moves(board *b, const char *list, bool numbered, tn_error *error) {
@@ -124,7 +132,7 @@ static json_t *board_json(const board *b) {
   json_t *names = json_array(), *actions = json_array();
   for (int action = 0; action < b->info->actions; action++) {
     if (!b->seen.legal[action]) continue;
-    json_array_append_new(names, json_string(sim_action_name(b->game, action)));
+    json_array_append_new(names, json_string(sim_action_name(b->game, b->position, action).text));
     json_array_append_new(actions, json_integer(action));
   }
   cli_capture position;
@@ -149,7 +157,7 @@ static void print_legal(const board *b) {
     if (!b->seen.legal[action]) continue;
     if (count % MOVES_IN_A_LINE) putchar(' ');
     else cli_print_label(count ? "" : "legal");
-    fputs(sim_action_name(b->game, action), stdout);
+    fputs(sim_action_name(b->game, b->position, action).text, stdout);
     if (++count % MOVES_IN_A_LINE == 0) putchar('\n');
   }
   if (count % MOVES_IN_A_LINE) putchar('\n');
@@ -175,7 +183,7 @@ static tn_status show(board *b, const cli_request *request, tn_error *error) {
   if (numbered && request->text[CLI_MOVES]) return tn_fail(error, TN_INVALID, "give --moves or --actions, not both");
   TN_TRY(set_up(b, request, error));
   TN_TRY(play_moves(b, request->text[numbered ? CLI_ACTIONS : CLI_MOVES], numbered, error));
-  TN_TRY(sim_batch_get_positions(b->batch, NULL, 1, b->position, error));
+
   if (request->text[CLI_JSON]) return cli_print_json(board_json(b), error);
   print_board(b);
   return TN_OK;

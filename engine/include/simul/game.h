@@ -14,6 +14,7 @@ enum {
   SIM_MAX_FIELDS = 24,
   SIM_MAX_REASONS = 16,
   SIM_MAX_CHANCE_SITES = 8,
+  SIM_MAX_SYMMETRIES = 8,
   SIM_NAME_BYTES = 32,
   SIM_SPEC_BYTES = 512,
 };
@@ -31,6 +32,8 @@ typedef struct sim_game_info {
   char spec[SIM_SPEC_BYTES]; /* the name and every option, as sim_game_open() reads them */
   int players, actions, max_plies;
   tn_shape observation_shape; /* in the order that the option `layout` asks for */
+  tn_type observation_type;   /* TN_BOOL fits every format, TN_U8 all but bits, and TN_F32 the floats only */
+  int symmetry_count;         /* with the identity, which is symmetry 0 */
   bool has_score;
   size_t state_bytes; /* of one slot of a batch */
 
@@ -55,15 +58,33 @@ void *sim_game_export(const sim_game *game, size_t *size, tn_error *error);
 
 /* ---- Notation. Reading ignores letter case and surrounding space. ---- */
 
-/* NULL if there is no such action. */
-const char *sim_action_name(const sim_game *game, int action);
-tn_status sim_action_parse(const sim_game *game, const char *name, int32_t *action, tn_error *error);
+typedef struct sim_name {
+  char text[SIM_NAME_BYTES];
+} sim_name;
+
+/* The name of an action that is legal in `position`; empty if the game has no such action. Where names depend on the
+ * position, as in chess, a NULL one gives the action's number. */
+sim_name sim_action_name(const sim_game *game, const void *position, int action);
+/* Finds the action that `name` stands for, among those true in `legal` (host, a byte for each). A name that is not
+ * among them gives TN_ILLEGAL. `position` and `legal` may be NULL where names do not depend on the position. */
+tn_status sim_action_parse(const sim_game *game, const void *position, const bool *legal, const char *name,
+                           int32_t *action, tn_error *error);
+/* A written move may stand for several actions, as 22x15x8 does for 22x15 and 15x8. Gives the name of each in turn,
+ * from `index` 0, and then false. */
+bool sim_move_part(const sim_game *game, const char *move, int index, sim_name *part);
 
 /* Fields that the text does not mention are zero, or hold their option's value. */
 tn_status sim_position_parse(const sim_game *game, const char *text, void *position, tn_error *error);
 /* Each writes text to `file`: one line without its newline, or a diagram of several. */
 void sim_position_print(const sim_game *game, const void *position, FILE *file);
 void sim_position_draw(const sim_game *game, const void *position, FILE *file);
+
+/* ---- Symmetries, from 0 to symmetry_count - 1. Each turns a position into one that plays alike. ---- */
+
+/* Action a becomes actions[a], and cell c of the observation moves to cells[c]. Either may be NULL. */
+void sim_symmetry_maps(const sim_game *game, int symmetry, int32_t *actions, int32_t *cells);
+/* The two positions must not overlap. */
+void sim_symmetry_apply(const sim_game *game, int symmetry, const void *position, void *image);
 
 /* For messages: the nearest of `count` names to a mistyped one, or NULL if none is close. */
 const char *sim_nearest_name(const char *typed, const char *const *names, int count);

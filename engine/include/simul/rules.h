@@ -42,6 +42,13 @@ typedef struct sim_grid {
   char last_action[SIM_NAME_BYTES]; /* the name of the action after the cells, if there is one */
 } sim_grid;
 
+/* A turn of the board is a sum of these, which apply in this order. */
+enum { SIM_TRANSPOSE = 4, SIM_FLIP_ROWS = 2, SIM_FLIP_COLUMNS = 1 };
+#define SIM_EVERY_TURN \
+  { 1, 2, 3, 4, 5, 6, 7 }
+/* Where a turn takes a cell of a board. */
+int sim_turn_cell(int turn, int rows, int columns, int cell);
+
 typedef struct sim_setup {
   int players, actions;
   int max_plies; /* the default; 0 for SIM_MAX_PLIES */
@@ -49,6 +56,11 @@ typedef struct sim_setup {
   sim_reason reasons[SIM_MAX_REASONS - 2]; /* from index 1 */
   char flaws[SIM_MAX_FLAWS][96];           /* from index 1: what settle() may find wrong */
   sim_grid grid;
+  char chain;    /* with 'x', the written move 22x15x8 stands for 22x15 and then 15x8 */
+  bool synonyms; /* actions that are legal together may share a name, because they come to the same */
+  bool zero_sum; /* every step's rewards add up to zero */
+  /* The turns that change nothing about play. They act on the last two axes of the observation and of each field. */
+  int symmetries[SIM_MAX_SYMMETRIES - 1];
 } sim_setup;
 
 typedef struct sim_state {
@@ -63,6 +75,25 @@ typedef struct sim_state {
   struct sim_tracer *tracer;
 } sim_state;
 
+/* A position on the host. Each field is its cells, row-major, with a byte for a bool; a derived one is NULL. */
+typedef struct sim_fields {
+  const int *option;
+  void *field[SIM_MAX_FIELDS];
+  int32_t *to_play;
+} sim_fields;
+
+/* Text that is particular to a game. These are ordinary C, called whenever text is needed, and each is optional. */
+typedef struct sim_notation {
+  /* Names a legal action, for games where that takes the position. */
+  void (*name)(const sim_fields *position, int action, char name[SIM_NAME_BYTES]);
+  /* Whether `typed` is another way to write a legal action. */
+  bool (*means)(const sim_fields *position, int action, const char *typed);
+  /* Fills fields that begin as zero. The text has no byte-order mark or surrounding space. */
+  tn_status (*parse)(const sim_fields *position, const char *text, tn_error *error);
+  void (*print)(const sim_fields *position, FILE *file); /* one line, without its newline */
+  void (*draw)(const sim_fields *position, FILE *file);  /* whole lines */
+} sim_notation;
+
 typedef struct sim_rules {
   const char *name, *summary;
   sim_option options[SIM_MAX_OPTIONS];
@@ -73,17 +104,20 @@ typedef struct sim_rules {
   void (*play)(sim_state *state, tn_value action);              /* changes fields and to_play, for a legal i32 action */
   tn_value (*ending)(const sim_state *state);                   /* an i32 index into `reasons`, or 0 to go on */
   tn_value (*payoff)(const sim_state *state, tn_value reason);  /* f32[players], paid when ending() gave `reason` */
-  tn_value (*observe)(const sim_state *state, tn_value player); /* bools, planes first */
+  tn_value (*observe)(const sim_state *state, tn_value player); /* bools, or up to 384 numbers; planes first */
 
   /* The rest are optional. */
   void (*start)(sim_state *state);
   tn_value (*settle)(sim_state *state);      /* fills the derived fields of a position; gives a flaw's index, or 0 */
   tn_value (*score)(const sim_state *state); /* f32[players], for display */
+  tn_value (*levels)(const sim_state *state, tn_value player); /* f32[planes]: what a true cell of each is seen as */
   void (*name_action)(const int *option, int action, char name[SIM_NAME_BYTES]);
+  int (*turn_action)(const int *option, int turn, int action); /* by default, the first actions are field 0's cells */
+  const sim_notation *notation;
 } sim_rules;
 
-/* Draws an i32 index with probability proportional to a row of non-negative integer weights, whose sum must fit in 32
- * bits; -1 if they are all zero. For start() and play(), outside loops. Each call needs a name of its own. */
+/* Draws an i32 index with probability proportional to a row of bools or non-negative integer weights, whose sum must
+ * fit in 32 bits; -1 if they are all zero. For start() and play(), outside loops. Each call needs a name of its own. */
 #define sim_chance(state, name, weights) sim_chance_at(TN_HERE, state, name, weights)
 tn_value sim_chance_at(tn_site site, sim_state *state, const char *name, tn_value weights);
 

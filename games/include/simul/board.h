@@ -18,6 +18,8 @@ tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *direct
 /* The cells in a row beyond `from`, as far as they are all in `through`. A run is followed for `longest`
  * cells at least, and perhaps further. */
 tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longest);
+/* The cells that pieces on `from` reach by sliding over `empty` ones, the first that is not empty included. */
+tn_value sim_ray(tn_value from, tn_value empty, tn_offset step);
 /* Whether `length` cells stand in a row, column or diagonal. */
 tn_value sim_has_line(tn_value cells, int length);
 /* The board whose only true cells are one row, or one column. */
@@ -25,6 +27,18 @@ tn_value sim_row(tn_graph *graph, tn_shape board, int row);
 tn_value sim_column(tn_graph *graph, tn_shape board, int column);
 /* The cells as actions, and then one more action such as a pass. */
 tn_value sim_cells_and(tn_value cells, tn_value last_action);
+
+/* ---- Repetition. `keys` is a derived field of u64, a ring that holds the key of the position at each ply. ---- */
+
+tn_value sim_remember(tn_value keys, tn_value ply, tn_value key);
+
+typedef struct sim_repeats {
+  tn_value count;    /* i32: the earlier plies with this key */
+  tn_value furthest; /* i32: how many plies ago the first of those was, or 0 */
+} sim_repeats;
+/* Looks for the key of the position at `ply` among every second ply before it, going back at most `window` (an i32) and
+ * never past the start of the game or the length of the ring. */
+sim_repeats sim_find_repeats(tn_value keys, tn_value ply, tn_value key, tn_value window);
 
 /* ---- Two players who alternate, with their stones in field 0 as bool[2, rows, columns], the mover's first ---- */
 
