@@ -11,6 +11,8 @@ class Game:
     envpool: str | None = None
     peer_batch: int = 0  # games for each thread; a peer tries batches on both sides of this
     in_yardstick: bool = True
+    chance: bool = False  # Pgx then needs fresh keys at every step
+    same_actions: bool = True  # false if OpenSpiel divides a game into actions differently, so that games are counted
 
 
 GAMES = {

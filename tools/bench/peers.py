@@ -25,6 +25,7 @@ class Job:
     device: str = "cpu"
     batches: tuple[int, ...] = ()
     least_plies: int = 0
+    chance: bool = False
 
 
 Result = dict[str, float]
@@ -36,20 +37,24 @@ def best_batch(rates: dict[int, float]) -> Result:
 
 
 def time_open_spiel(job: Job) -> Result:
-    """evaluate_bots plays a whole game in C++. Making the states and counting their moves is not timed."""
+    """evaluate_bots plays a whole game in C++. Making the states and counting their moves is not timed.
+
+    A step is a player's action with the chance that follows it, as in Simul.
+    """
     import pyspiel
 
     game = pyspiel.load_game(job.game)
     bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(game.num_players())]
-    steps, spent = 0, 0.0
+    games, steps, spent = 0, 0, 0.0
     while spent < job.seconds:
         states = [game.new_initial_state() for _ in range(OPEN_SPIEL_GAMES_AT_ONCE)]
         start = perf_counter()
-        for state in states:
-            pyspiel.evaluate_bots(state, bots, 0)
+        for seed, state in enumerate(states, games):
+            pyspiel.evaluate_bots(state, bots, seed)
         spent += perf_counter() - start
-        steps += sum(state.move_number() for state in states)
-    return {"steps_per_second": steps / spent}
+        games += len(states)
+        steps += sum(move.player >= 0 for state in states for move in state.full_history())
+    return {"steps_per_second": steps / spent, "games_per_second": games / spent}
 
 
 def envpool_rate(job: Job, batch: int) -> float:
@@ -77,7 +82,7 @@ def time_envpool(job: Job) -> Result:
 
 
 def pgx_rate(job: Job, batch: int, devices: list[Any]) -> float:
-    """Each scan runs twice from one state: untimed to sample actions, and then timed to replay them.
+    """Each scan runs twice from one state: untimed to sample actions and split keys, and then timed to replay them.
 
     The scan carries Pgx's whole state, so the observation and the mask are written at every step. Its arrays have fixed
     shapes, so a late position costs what an early one does.
@@ -90,14 +95,18 @@ def pgx_rate(job: Job, batch: int, devices: list[Any]) -> float:
     env = pgx.make(job.game)  # type: ignore[arg-type, unused-ignore]
     step = jax.vmap(auto_reset(env.step, env.init))  # type: ignore[no-untyped-call, unused-ignore]
 
-    def play(state: Any, recorded: Any, sampling: Any, seed: Any, keys: Any) -> Any:
+    def play(state: Any, recorded: Any, sampling: Any, seed: Any, keys: Any, fresh: Any) -> Any:
         def advance(state: Any, given: Any) -> Any:
-            action, key = given
+            action, key, fresh_keys = given
             action = jax.lax.cond(sampling, lambda: act_randomly(key, state.legal_action_mask), lambda: action)
-            # These games draw only the first player, so the keys need no costly splitting.
-            return step(state, action, keys), action
+            # A game without chance draws only its first player, so the same keys serve every step.
+            return step(state, action, fresh_keys if job.chance else keys), action
 
-        return jax.lax.scan(advance, state, (recorded, jax.random.split(jax.random.PRNGKey(seed), PGX_SCAN_STEPS)))
+        choosing = jax.random.split(jax.random.PRNGKey(seed), PGX_SCAN_STEPS)
+        return jax.lax.scan(advance, state, (recorded, choosing, fresh))
+
+    def split_keys(keys: Any, seed: Any) -> Any:
+        return jax.random.split(jax.random.fold_in(keys[0], seed), (PGX_SCAN_STEPS, len(keys))) if job.chance else None
 
     parts = len(devices)
     keys = jax.random.split(jax.random.PRNGKey(0), batch).reshape(parts, batch // parts, -1)
@@ -105,12 +114,15 @@ def pgx_rate(job: Job, batch: int, devices: list[Any]) -> float:
         lambda keys: (jax.vmap(env.init)(keys), keys, jnp.zeros((PGX_SCAN_STEPS, len(keys)), jnp.int32)),
         devices=devices,
     )(keys)
-    scan = jax.pmap(play, in_axes=(0, 0, None, None, 0), devices=devices)
+    scan = jax.pmap(play, in_axes=(0, 0, None, None, 0, 0), devices=devices)
+    split = jax.pmap(split_keys, in_axes=(0, None), devices=devices)
+    wait: Callable[[Any], Any] = jax.block_until_ready
     scans, spent = 0, 0.0
     while spent < job.seconds:
-        _, actions = jax.block_until_ready(scan(state, actions, True, scans, keys))
+        fresh = split(keys, scans)
+        _, actions = wait(scan(state, actions, True, scans, keys, fresh))
         start = perf_counter()
-        state, _ = jax.block_until_ready(scan(state, actions, False, scans, keys))
+        state, _ = wait(scan(state, actions, False, scans, keys, fresh))
         spent += perf_counter() - start
         scans += 1
     return scans * PGX_SCAN_STEPS * batch / spent

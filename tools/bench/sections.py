@@ -70,9 +70,11 @@ class Comparison:
     def time_peer(self, peer: str, name: str, game: Game, least_plies: int = 0) -> Any:
         multiples, parts = (GPU_BATCHES, 1) if self.on_gpu else (THREAD_BATCHES, self.threads)
         batches = tuple(int(game.peer_batch * multiple) * parts for multiple in multiples)
-        return ask_peer(
-            self.python, Job(peer, name, self.seconds, self.threads, self.simul.device, batches, least_plies)
-        )
+        job = Job(peer, name, self.seconds, self.threads, self.simul.device, batches, least_plies, game.chance)
+        return ask_peer(self.python, job)
+
+    def mean_length(self, game: Game, games: int) -> float:
+        return float(self.simul.ask("run", game.name, "--games", games)["mean_length"])
 
     def playout_rate(self, game: Game, threads: int) -> float:
         return float(self.simul.playouts(game.name, threads, self.seconds)["steps_per_second"])
@@ -115,7 +117,11 @@ def playouts(run: Comparison) -> Table:
                 add_peer(row, "yardstick", ask_yardstick(yardstick, game.name, run.seconds))
         if not run.on_gpu:
             with run.attempt(table):
-                add_peer(row, "open_spiel", ask_peer(run.python, Job("open_spiel", game.open_spiel, run.seconds)))
+                result = ask_peer(run.python, Job("open_spiel", game.open_spiel, run.seconds))
+                if not game.same_actions:
+                    result["steps_per_second"] = result["games_per_second"] * run.mean_length(game, 10000)
+                    table.notes.append(f"OpenSpiel's {game.name} has other actions, so its games count as Simul's do.")
+                add_peer(row, "open_spiel", result)
     if ratios := [row["yardstick_ratio"] for row in table.rows if row.get("yardstick_ratio")]:
         mean = table.totals["yardstick_geometric_mean"] = statistics.geometric_mean(ratios)
         table.notes.append(f"Geometric mean of Simul / yardstick: {times(mean)}.")
@@ -146,7 +152,7 @@ def observed(run: Comparison) -> Table:
                 add_peer(row, "pgx", run.time_peer("pgx", game.pgx, game))
         if game.envpool and not run.on_gpu:
             with run.attempt(table):
-                plies = round(run.simul.ask("run", game.name, "--games", 256)["mean_length"])
+                plies = round(run.mean_length(game, 256))
                 add_peer(row, "envpool", run.time_peer("envpool", game.envpool, game, plies))
     return table
 
