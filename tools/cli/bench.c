@@ -2,11 +2,12 @@
 #include "tools/cli/measure.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/request.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const double standard_seconds = 0.5, most_seconds = 3600;
+static const double standard_seconds = 0.5;
 /* Measured after the shipped games when none are named, because it is the usual size for learning. */
 static const char extra_game[] = "go_9x9";
 
@@ -22,14 +23,6 @@ typedef struct bench {
   uint64_t steps;
   cli_progress progress;
 } bench;
-
-static tn_status read_seconds(const char *text, double *seconds, tn_error *error) {
-  char *end = NULL;
-  *seconds = text ? strtod(text, &end) : standard_seconds;
-  if ((!text || !*end) && *seconds > 0 && *seconds <= most_seconds) return TN_OK;
-  return tn_fail(error, TN_INVALID, "--seconds cannot be '%s'; it is a number above 0 and up to %g, such as 0.5", text,
-                 most_seconds);
-}
 
 /* All are opened before any is timed, so that a mistyped name is reported at once. */
 static tn_status open_games(bench *b, const cli_request *request, tn_error *error) {
@@ -54,8 +47,8 @@ static bool report_trial(void *context, double done, uint64_t steps) {
 }
 
 static tn_status measure_games(bench *b, const cli_request *request, tn_error *error) {
-  cli_trial trial = {request, .progress = {report_trial, b}};
-  TN_TRY(read_seconds(request->text[CLI_SECONDS], &trial.seconds, error));
+  cli_trial trial = {request, .seconds = standard_seconds, .progress = {report_trial, b}};
+  TN_TRY(cli_request_seconds(request, &trial.seconds, error));
   TN_TRY(open_games(b, request, error));
   for (; b->finished < b->count; b->finished++) {
     trial.game = b->entries[b->finished].game;

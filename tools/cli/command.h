@@ -17,6 +17,7 @@ typedef enum cli_flag {
   CLI_SOURCE,
   CLI_SECONDS,
   CLI_SEED,
+  CLI_GAME_NUMBER,
   CLI_BATCH,
   CLI_THREADS,
   CLI_DEVICE,
@@ -50,6 +51,7 @@ tn_status cli_games(const cli_request *request, tn_error *error);
 tn_status cli_run(const cli_request *request, tn_error *error);
 tn_status cli_show(const cli_request *request, tn_error *error);
 tn_status cli_perft(const cli_request *request, tn_error *error);
+tn_status cli_check(const cli_request *request, tn_error *error);
 tn_status cli_explain(const cli_request *request, tn_error *error);
 tn_status cli_bench(const cli_request *request, tn_error *error);
 

@@ -24,8 +24,10 @@ static const flag_row flags[CLI_FLAGS] = {
     [CLI_DIVIDE] = {"--divide", NULL, "also give the count under each first move"},
     [CLI_TURNS] = {"--turns", NULL, "count whole turns instead of actions"},
     [CLI_SOURCE] = {"--source", NULL, "also give the kernels' source"},
-    [CLI_SECONDS] = {"--seconds", "S", "the length of each measurement (default: 0.5)"},
+    [CLI_SECONDS] = {"--seconds", "S", "the length of a check (default: 2) or of each measurement (default: 0.5)"},
     [CLI_SEED] = {"--seed", "S", "the seed, of up to 64 bits (default: 0)", cli_read_count, {0, UINT64_MAX}},
+    [CLI_GAME_NUMBER] =
+        {"--game-number", "K", "draw the chance of game K of a run (default: 0)", cli_read_count, {0, UINT64_MAX}},
     [CLI_BATCH] = {"--batch", "B", "the games held at once", cli_read_count, {1, INT64_MAX}},
     [CLI_THREADS] = {"--threads", "T", "the threads (default: every core)", cli_read_count, {1, TN_MAX_THREADS}},
     [CLI_DEVICE] = {"--device", "NAME", "cpu (default), cpu:avx2 and the like, cuda or cuda:N"},
@@ -131,6 +133,17 @@ tn_status cli_request_position(const cli_request *request, void **position, tn_e
   const char *text = request->text[CLI_POSITION];
   *position = text ? cli_allocate(sim_game_about(request->game)->position_bytes) : NULL;
   return text ? sim_position_parse(request->game, text, *position, error) : TN_OK;
+}
+
+tn_status cli_request_seconds(const cli_request *request, double *seconds, tn_error *error) {
+  enum { MOST_SECONDS = 3600 };
+  const char *text = request->text[CLI_SECONDS];
+  char *end = NULL;
+  if (!text) return TN_OK;
+  *seconds = strtod(text, &end);
+  if (!*end && *seconds > 0 && *seconds <= MOST_SECONDS) return TN_OK;
+  return tn_fail(error, TN_INVALID, "--seconds cannot be '%s'; it is a number above 0 and up to %d, such as 0.5", text,
+                 MOST_SECONDS);
 }
 
 uint64_t cli_request_memory(const cli_request *request) {

@@ -14,6 +14,8 @@ void cli_print_usage(const cli_command *command);
 
 /* --position in the game's own form, which the caller frees; NULL if the flag is absent. */
 tn_status cli_request_position(const cli_request *request, void **position, tn_error *error);
+/* --seconds; leaves `seconds` as it is if the flag is absent. */
+tn_status cli_request_seconds(const cli_request *request, double *seconds, tn_error *error);
 /* The bytes that the work may take on its device. */
 uint64_t cli_request_memory(const cli_request *request);
 

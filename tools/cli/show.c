@@ -50,8 +50,11 @@ static tn_status fetch(board *b, tn_error *error) {
 }
 
 static tn_status set_up(board *b, const cli_request *request, tn_error *error) {
-  sim_batch_options options = {
-      .size = 1, .seed = request->number[CLI_SEED], .machine = request->machine, .manual_reset = true};
+  sim_batch_options options = {.size = 1,
+                               .seed = request->number[CLI_SEED],
+                               .first_game = request->number[CLI_GAME_NUMBER],
+                               .machine = request->machine,
+                               .manual_reset = true};
   TN_TRY(cli_request_position(request, &b->position, error));
   b->batch = sim_batch_create(b->game, &options, error);
   if (!b->batch) return error->status;

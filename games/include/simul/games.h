@@ -2,6 +2,7 @@
 #ifndef SIMUL_GAMES_H
 #define SIMUL_GAMES_H
 
+#include <simul/check.h>
 #include <simul/engine.h>
 #include <simul/rules.h>
 
