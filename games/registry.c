@@ -17,6 +17,11 @@ static const row rows[] = {
     {&sim_othello},
     {&sim_hex},
     {&sim_go},
+    {&sim_breakthrough},
+    {&sim_checkers},
+    {&sim_kalah},
+    {&sim_kuhn_poker},
+    {&sim_leduc_holdem},
     {&sim_go, "go_9x9", "size=9"},
     {&sim_go, "go_19x19", "size=19"},
 };

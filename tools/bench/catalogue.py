@@ -25,5 +25,10 @@ GAMES = {
         Game("hex", "hex(board_size=11,swap=True)", "hex", "Hex-v1", 512),
         Game("go_9x9", "go(board_size=9,komi=7.5)", "go_9x9", "Go9x9-v1", 64),
         Game("go_19x19", "go(board_size=19,komi=7.5)", "go_19x19", "Go19x19-v1", 16),
+        Game("breakthrough", "breakthrough", in_yardstick=False),
+        Game("checkers", "checkers", in_yardstick=False),
+        Game("kalah", "mancala", in_yardstick=False),
+        Game("kuhn_poker", "kuhn_poker", "kuhn_poker", "KuhnPoker-v1", 2048, in_yardstick=False),
+        Game("leduc_holdem", "leduc_poker", "leduc_holdem", "LeducHoldem-v1", 2048, in_yardstick=False),
     ]
 }
