@@ -15,7 +15,7 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
   *setup = (sim_setup){
       .players = 2,
       .actions = WAYS * cells,
-      .max_plies = 4 * cells, /* more than four rows of pieces need to cross the board */
+      .max_plies = 4 * cells, /* beyond any game: four rows of pieces can make only so many steps */
       .fields = {[STONES] = {"stones", TN_BOOL, TN_SHAPE(2, option[ROWS], option[COLUMNS])}},
       .reasons = {[FAR_ROW] = {"far_row"}, [NO_PIECES] = {"no_pieces"}},
       .flaws = {[OVERLAP] = SIM_OVERLAP_FLAW,

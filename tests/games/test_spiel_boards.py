@@ -122,7 +122,7 @@ class Kalah(Replay):
     [
         ("breakthrough", "breakthrough", Breakthrough, 192, (2, 8, 8), GAMES),
         ("breakthrough:rows=9,columns=11", "breakthrough(rows=9,columns=11)", Breakthrough, 297, (2, 9, 11), 50),
-        ("checkers", "checkers", Checkers, 256, (5, 8, 8), GAMES),
+        ("checkers", "checkers", Checkers, 256, (5, 8, 8), GAMES + 200),
         ("kalah", "mancala", Kalah, 6, (2, 7), GAMES),
     ],
 )
@@ -153,4 +153,4 @@ def test_random_games_match_open_spiel(spec, name, replay_type, actions, shape, 
                 finished += 1
                 del live[index]
     assert not live
-    assert finished >= 0.9 * games
+    assert finished >= min(games, GAMES)
