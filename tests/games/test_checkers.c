@@ -114,7 +114,7 @@ Test(checkers, the_third_occurrence_draws) {
   table_close(&t);
 }
 
-Test(checkers, positions_before_a_mans_move_do_not_count) {
+Test(checkers, a_position_repeats_by_any_route_but_not_across_a_mans_move) {
   table t = table_with("X1 x4 O32 o29", "x");
   table_play(&t, "1-6 32-27 6-10 27-23 10-6 23-27 6-1 27-32 1-5 32-28 5-1 28-32");
   expect_end(&t, "repetition", 0, 0);
