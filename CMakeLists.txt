@@ -39,9 +39,16 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/tensor/emit/prelude" "-DOUTPUT=${embedded}" -P "${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake"
   DEPENDS ${preludes} tools/cmake/embed.cmake
   VERBATIM)
+file(GLOB public_headers CONFIGURE_DEPENDS tensor/include/simul/*.h engine/include/simul/*.h games/include/simul/*.h)
+set(interface "${PROJECT_BINARY_DIR}/generated/interface.c")
+add_custom_command(
+  OUTPUT "${interface}"
+  COMMAND ${CMAKE_COMMAND} "-DHEADERS=${public_headers}" "-DOUTPUT=${interface}" -P "${PROJECT_SOURCE_DIR}/tools/cmake/interface.cmake"
+  DEPENDS ${public_headers} tools/cmake/interface.cmake
+  VERBATIM)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS tensor/*.c engine/*.c games/*.c)
 list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/games/open.c")
-add_library(simul_core OBJECT ${core_sources} "${embedded}")
+add_library(simul_core OBJECT ${core_sources} "${embedded}" "${interface}")
 target_include_directories(simul_core SYSTEM PRIVATE "${XXHASH_FOLDER}")
 target_link_libraries(simul_core PRIVATE simul_settings)
 
@@ -51,6 +58,7 @@ add_library(simul games/open.c $<TARGET_OBJECTS:simul_core> $<TARGET_OBJECTS:sim
 add_library(simul::simul ALIAS simul)
 target_include_directories(simul PUBLIC "$<BUILD_INTERFACE:${public_folders}>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(simul PRIVATE $<BUILD_INTERFACE:simul_settings> OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+include(tools/cmake/add_game.cmake)
 include(tools/cmake/install.cmake)
 
 add_subdirectory(tools/cli)

@@ -1,8 +1,11 @@
-/* The one place where a name becomes rules. */
+/* The one place where a name or a path becomes rules. */
 #include "games/registry.h"
 
 #include "engine/game/game.h"
 #include "engine/game/text.h"
+#include "games/user/file.h"
+
+#include <string.h>
 
 typedef struct row {
   const sim_rules *rules;
@@ -36,8 +39,18 @@ const char *sim_prebuilt_spec(int index) {
   return rows[index].alias ? rows[index].alias : rows[index].rules->name;
 }
 
+/* A path ends with the last ".c" that the options or nothing follow, so it may hold colons itself. */
+static sim_text path_in(sim_text spec) {
+  int end = spec.length;
+  while (end > 1 && (memcmp(spec.start + end - 2, ".c", 2) != 0 || (end < spec.length && spec.start[end] != ':')))
+    end--;
+  return (sim_text){spec.start, end > 1 ? end : 0};
+}
+
 sim_game *sim_resolve(const char *spec, const tn_prebuilt *const *prebuilt, tn_error *error) {
-  sim_text options = sim_text_of(spec), name = sim_text_next(&options, ":");
+  sim_text whole = sim_text_of(spec), path = path_in(whole);
+  if (path.length) return sim_open_file(path, path.start + path.length + (path.length < whole.length), error);
+  sim_text options = whole, name = sim_text_next(&options, ":");
   const char *names[ROWS];
   for (int i = 0; i < ROWS; i++) {
     char all[2 * SIM_SPEC_BYTES];
@@ -52,6 +65,7 @@ sim_game *sim_resolve(const char *spec, const tn_prebuilt *const *prebuilt, tn_e
     return game;
   }
   sim_hint hint = sim_text_hint(name, names, ROWS);
+  if (strcspn(name.start, "./") < (size_t)name.length) hint = (sim_hint){"; the name of a rules file ends in .c"};
   tn_describe(error, TN_INVALID, "there is no game '%.*s'%s", SIM_SHOWN(name),
               *hint.text ? hint.text : "; `simul games` lists them");
   return NULL;

@@ -1,6 +1,7 @@
 /* Opens a game: reads its options, checks what it declares, traces its rules and names its actions. */
 #include "engine/game/game.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,6 +109,7 @@ void sim_game_free(sim_game *game) {
   if (!game) return;
   for (int i = 0; i < SIM_FUNCTIONS; i++) tn_graph_free(game->functions[i]);
   free(game->actions);
+  if (game->module) dlclose(game->module);
   free(game);
 }
 

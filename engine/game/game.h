@@ -75,6 +75,7 @@ struct sim_game {
   sim_action_facts *actions;
   sim_notation notation; /* no part of an export */
   const tn_prebuilt *const *prebuilt;
+  void *module; /* the compiled rules file, if any, which holds the notation and the names of call sites */
 };
 
 /* options.c */

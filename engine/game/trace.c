@@ -1,10 +1,23 @@
 /* Calls each function of a game's rules once, with placeholders for the state, and keeps the graph that it builds. */
 #include "engine/game/game.h"
+#include "tensor/graph/graph.h"
+
+#include <string.h>
 
 enum { MAX_OBSERVED_NUMBERS = 384 };
 
 static const char *const function_names[] = {"start",  "legal",   "legal",  "play", "ending",
                                              "payoff", "observe", "settle", "score"};
+
+/* The line of the rules that made a value, if any did. */
+static tn_site origin_of(tn_value value) {
+  for (int id = value.node; id > 0;) {
+    const tn_node *node = &value.graph->nodes[id];
+    if (node->site.file && strcmp(node->site.file, __FILE__) != 0) return node->site;
+    id = node->operand_count ? node->operands[0] : 0;
+  }
+  return (tn_site){0};
+}
 
 /* Mistakes that only show in a function's result are reported under the names of the game and the function. */
 static tn_status expect(const sim_game *game, sim_function function, const char *what, tn_value value, tn_type type,
@@ -13,9 +26,13 @@ static tn_status expect(const sim_game *game, sim_function function, const char 
   if (value.graph == game->functions[function] && value.node > 0 && tn_type_of(value) == type &&
       tn_same_shape(tn_shape_of(value), shape))
     return TN_OK;
-  return tn_fail(error, TN_INVALID, "%s: in %s(), %s must be %s, not %s", game->facts.info.name,
+  char place[sizeof error->message] = "";
+  tn_site site = value.graph == game->functions[function] ? origin_of(value) : (tn_site){0};
+  if (site.file) snprintf(place, sizeof place, ", as made at %s:%d", site.file, site.line);
+  return tn_fail(error, TN_INVALID, "%s: in %s(), %s must be %s, not %s%s", game->facts.info.name,
                  function_names[function], what, tn_label_of(type, shape).text,
-                 value.node > 0 ? tn_label_of(tn_type_of(value), tn_shape_of(value)).text : "left without a tensor");
+                 value.node > 0 ? tn_label_of(tn_type_of(value), tn_shape_of(value)).text : "left without a tensor",
+                 place);
 }
 
 static tn_value placeholder(const sim_facts *facts, tn_graph *graph, int variable) {

@@ -31,9 +31,11 @@ endforeach()
 
 # A sanitized library cannot be linked by an ordinary program.
 if(NOT SIMUL_SANITIZE)
+  list(GET SIMUL_ALL_SETS -1 plainest_set)
   simul_add_test(install ${CMAKE_COMMAND}
     "-DBUILD=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/installed"
     "-DEXAMPLE=${CMAKE_CURRENT_BINARY_DIR}/example-engine-1.c" "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}"
     "-DCOMPILER=${CMAKE_C_COMPILER}" "-DGENERATOR=${CMAKE_GENERATOR}" "-DPKG_CONFIG=${PKG_CONFIG_EXECUTABLE}"
+    "-DRULES=${PROJECT_SOURCE_DIR}/docs/examples" -DSET=${plainest_set}
     -P "${CMAKE_CURRENT_SOURCE_DIR}/install.cmake")
 endif()

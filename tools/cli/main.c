@@ -52,7 +52,7 @@ static const cli_command *find_command(const char *name, tn_error *error) {
 static void print_overview(FILE *file) {
   fputs("Simul plays many games at once.\n\nUsage: simul COMMAND [ARGUMENT...]\n\nCommands:\n", file);
   for (int i = 0; i < COMMANDS; i++) fprintf(file, "  %-8s %s\n", commands[i].name, commands[i].summary);
-  fputs("\nGAME is a name with options, such as go:size=9,komi=7.\n"
+  fputs("\nGAME is a name with options, such as go:size=9,komi=7, or a rules file, such as ./my_game.c:size=5.\n"
         "Counts may be typed 100000, 100_000, 100k or 1e5.\n"
         "`simul COMMAND --help` lists a command's options, and `simul --version` gives the release.\n"
         "\nTry: simul run connect_four --games 10M\n",

@@ -10,4 +10,6 @@ write_basic_package_version_file(simul-config-version.cmake COMPATIBILITY SameMa
 file(RELATIVE_PATH to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
 configure_file(tools/cmake/simul.pc.in simul.pc @ONLY)
 install(FILES tools/cmake/simul-config.cmake "${PROJECT_BINARY_DIR}/simul-config-version.cmake" DESTINATION "${package_folder}")
+install(FILES tools/cmake/add_game.cmake tools/cmake/generate.cmake DESTINATION "${package_folder}")
+install(DIRECTORY tools/generate/ DESTINATION "${package_folder}/generate" PATTERN shipped.c EXCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/simul.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

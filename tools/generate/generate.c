@@ -1,10 +1,10 @@
-/* Writes the kernels of the shipped games for the build to compile:
+/* Writes the kernels of some games for the build to compile:
  *
  *   simul-generate TARGET TABLE SHARD SHARDS FILE
  *
  * The kernels are dealt into SHARDS files, so that they compile in parallel. The file FILE.flags receives the
  * compiler's flags, as a response file. */
-#include "games/registry.h"
+#include "generate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +13,14 @@ enum { MAX_GAMES = 64 };
 
 static tn_status collect(tn_graph **graphs, int *count, long shard, long shards, tn_error *error) {
   static char specs[MAX_GAMES][SIM_SPEC_BYTES];
-  for (int index = 0; index < MAX_GAMES && sim_prebuilt_spec(index); index++) {
-    sim_game *game = sim_resolve(sim_prebuilt_spec(index), NULL, error);
+  error->status = TN_OK;
+  for (int index = 0;; index++) {
+    sim_game *game = generator_open(index, error);
     if (!game) return error->status;
+    if (index == MAX_GAMES) {
+      sim_game_free(game);
+      return tn_fail(error, TN_INVALID, "kernels are written for at most %d games or sets of options", MAX_GAMES);
+    }
     bool repeated = false;
     memcpy(specs[index], sim_game_about(game)->spec, SIM_SPEC_BYTES);
     for (int earlier = 0; earlier < index; earlier++) repeated |= !strcmp(specs[earlier], specs[index]);
@@ -23,7 +28,6 @@ static tn_status collect(tn_graph **graphs, int *count, long shard, long shards,
       if ((index + kernel) % shards == shard) graphs[(*count)++] = sim_kernel_graph(game, kernel);
     sim_game_free(game);
   }
-  return TN_OK;
 }
 
 static tn_status generate(char **arguments, tn_graph **graphs, int *count, tn_error *error) {

@@ -116,6 +116,9 @@ typedef struct sim_rules {
   const sim_notation *notation;
 } sim_rules;
 
+/* What a rules file of your own defines, for sim_game_open() and simul_add_game() to find. */
+extern const sim_rules sim_user_rules;
+
 /* Draws an i32 index with probability proportional to a row of bools or non-negative integer weights, whose sum must
  * fit in 32 bits; -1 if they are all zero. For start() and play(), outside loops. Each call needs a name of its own. */
 #define sim_chance(state, name, weights) sim_chance_at(TN_HERE, state, name, weights)

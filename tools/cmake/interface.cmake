@@ -1,0 +1,33 @@
+# Writes OUTPUT, a C file with the tables of games/user/interface.h: the text of each of HEADERS, and the functions and
+# constants that they declare at the start of a line. Those of games.h are left out, because they need the shipped
+# kernels, whose generator links this file.
+foreach(header IN LISTS HEADERS)
+  get_filename_component(name "${header}" NAME)
+  file(READ "${header}" text)
+  string(HEX "${text}" digits)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+  string(APPEND texts "  {\"${name}\", (const char *)(const unsigned char[]){${bytes}0}},\n")
+  if(name STREQUAL "games.h")
+    continue()
+  endif()
+  string(APPEND includes "#include <simul/${name}>\n")
+
+  # CMake's lists give these characters a meaning.
+  string(REGEX REPLACE "\\[[^]\n]*\\]|[][]" "" text "${text}")
+  string(REPLACE ";" "@" text "${text}")
+  string(REGEX REPLACE "\n(static|typedef)[^\n]*" "" text "${text}")
+  string(REGEX MATCHALL "\n[a-z][a-z0-9_ *]*[ *](tn|sim)_[a-z0-9_]+\\(" functions "${text}")
+  foreach(function IN LISTS functions)
+    string(REGEX REPLACE ".*[ *]([a-z0-9_]+)\\($" "\\1" function "${function}")
+    string(APPEND symbols "  {\"${function}\", (void (*)(void))${function}},\n")
+  endforeach()
+  string(REGEX MATCHALL "\nextern const [^@]*" declarations "${text}")
+  list(TRANSFORM declarations REPLACE "extern const [a-z0-9_]+" "")
+  string(REGEX MATCHALL "(tn|sim)_[a-z0-9_]+" constants "${declarations}")
+  list(REMOVE_ITEM constants sim_user_rules)
+  foreach(constant IN LISTS constants)
+    string(APPEND symbols "  {\"${constant}\", NULL, &${constant}, sizeof ${constant}},\n")
+  endforeach()
+endforeach()
+file(WRITE "${OUTPUT}" "/* Generated from the public headers. */\n#include \"games/user/interface.h\"\n\n${includes}\n"
+  "const tn_header sim_headers[] = {\n${texts}  {NULL},\n};\n\nconst sim_symbol sim_symbols[] = {\n${symbols}  {NULL},\n};\n")
