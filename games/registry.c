@@ -25,6 +25,8 @@ static const row rows[] = {
     {&sim_kalah},
     {&sim_kuhn_poker},
     {&sim_leduc_holdem},
+    {&sim_shogi},
+    {&sim_animal_shogi},
     {&sim_go, "go_9x9", "size=9"},
     {&sim_go, "go_19x19", "size=19"},
 };
