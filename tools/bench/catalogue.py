@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Game:
     name: str
-    open_spiel: str
+    open_spiel: str | None
     pgx: str | None = None
     envpool: str | None = None
     peer_batch: int = 0  # games for each thread; a peer tries batches on both sides of this
@@ -30,5 +30,7 @@ GAMES = {
         Game("kalah", "mancala", in_yardstick=False),
         Game("kuhn_poker", "kuhn_poker", "kuhn_poker", "KuhnPoker-v1", 2048, in_yardstick=False),
         Game("leduc_holdem", "leduc_poker", "leduc_holdem", "LeducHoldem-v1", 2048, in_yardstick=False),
+        Game("shogi", "shogi", "shogi", "Shogi-v1", 16, in_yardstick=False),
+        Game("animal_shogi", None, "animal_shogi", "AnimalShogi-v1", 256, in_yardstick=False),
     ]
 }

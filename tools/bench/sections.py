@@ -115,7 +115,7 @@ def playouts(run: Comparison) -> Table:
         if yardstick and game.in_yardstick:
             with run.attempt(table):
                 add_peer(row, "yardstick", ask_yardstick(yardstick, game.name, run.seconds))
-        if not run.on_gpu:
+        if game.open_spiel and not run.on_gpu:
             with run.attempt(table):
                 result = ask_peer(run.python, Job("open_spiel", game.open_spiel, run.seconds))
                 if not game.same_actions:
