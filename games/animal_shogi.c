@@ -6,7 +6,14 @@
 typedef sim_shogi_board board;
 
 enum { FILES = 3, RANKS = 4, SQUARES = FILES * RANKS, KINDS = 5, HELD_KINDS = 3 };
-static const sim_shogi_set set = {FILES, RANKS, 3, KINDS, "PBRK", "RBP", {2, 2, 2}, "rkb/1p1/1P1/BKR b - 1"};
+static const sim_shogi_set set = {.files = FILES,
+                                  .ranks = RANKS,
+                                  .digits = 3,
+                                  .kinds = KINDS,
+                                  .letters = "PBRK",
+                                  .in_hand = "RBP",
+                                  .supply = {2, 2, 2},
+                                  .standard = "rkb/1p1/1P1/BKR b - 1"};
 
 /* Sets of kinds */
 enum { CHICK = 1 << 0, ELEPHANT = 1 << 1, GIRAFFE = 1 << 2, LION = 1 << 3, HEN = 1 << 4 };

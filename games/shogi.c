@@ -6,14 +6,14 @@
 typedef sim_shogi_board board;
 
 enum { FILES = 9, RANKS = 9, SQUARES = FILES * RANKS, KINDS = 14, HELD_KINDS = 7, ZONE = 3 };
-static const sim_shogi_set set = {FILES,
-                                  RANKS,
-                                  4,
-                                  KINDS,
-                                  "PLNSBRGK",
-                                  "RBGSNLP",
-                                  {18, 4, 4, 4, 2, 2, 4},
-                                  "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"};
+static const sim_shogi_set set = {.files = FILES,
+                                  .ranks = RANKS,
+                                  .digits = 4,
+                                  .kinds = KINDS,
+                                  .letters = "PLNSBRGK",
+                                  .in_hand = "RBGSNLP",
+                                  .supply = {18, 4, 4, 4, 2, 2, 4},
+                                  .standard = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"};
 
 /* Sets of kinds */
 enum {
@@ -95,7 +95,7 @@ static tn_value reach(board b, int side, tn_value pieces, unsigned kinds, int d)
 typedef struct threats {
   tn_value attacked;             /* counting the squares behind the king */
   tn_value checkers, between;    /* the pieces that give check, and the squares where that can be blocked */
-  tn_value pinned, along[LINES]; /* all the pinned pieces, and those pinned from each direction */
+  tn_value pinned, along[LINES]; /* the pinned pieces, and each direction's pin or line of check */
 } threats;
 
 static threats find_threats(board b) {
@@ -144,17 +144,14 @@ static tn_value dead_end(board b, unsigned kind) {
   return sim_shogi_far_ranks(b, kind == KNIGHT ? 2 : kind & (PAWN | LANCE) ? 1 : 0);
 }
 
-static tn_value files_of(tn_value squares) {
-  return tn_or(squares, tn_or(sim_run_from(squares, tn_not(tn_zeros_like(squares)), (tn_offset){0, 1}, RANKS - 1),
-                              sim_run_from(squares, tn_not(tn_zeros_like(squares)), (tn_offset){0, -1}, RANKS - 1)));
-}
+static tn_value files_of(tn_value squares) { return tn_reshape(tn_reduce(TN_MAX, squares, 1), TN_SHAPE(FILES, 1)); }
 
 /* The one of `drops`, if any, where a pawn would give mate. */
 static tn_value mating_drop(board b, const threats *t, tn_value drops) {
   tn_value king = theirs(b, KING), covered = tn_or(b.theirs, sim_neighbours(mine(b, KING), &sim_eight_ways));
   tn_value square = tn_and(drops, tn_shift(king, sim_shogi_offset(b, directions[0].step, THEIRS)));
   for (int d = 0; d < DIRECTIONS; d++) covered = tn_or(covered, reach(b, MINE, unpinned(b, t, d), ANY & ~KING, d));
-  /* The king nearly always has a way out, which is certain unless a pinned piece guards it. */
+  /* The replies are rarely worth listing: a square left uncovered is a way out, unless a pinned piece guards it. */
   tn_value cornered = tn_not(tn_any(tn_without(sim_neighbours(king, &sim_eight_ways), covered)));
   tn_value mates = tn_and(tn_any(square), tn_or(cornered, tn_any(t->pinned)));
   TN_IF (mates, &mates) {
@@ -172,13 +169,14 @@ static tn_value legal(const sim_state *s) {
   threats t = find_threats(b);
   tn_value planes[PLANES], zone = sim_shogi_far_ranks(b, ZONE);
   for (int d = 0; d < DIRECTIONS; d++) {
-    int forward = directions[d].step.forward;
     tn_value pieces = unpinned(b, &t, d), all = moves(b, &t, d);
-    tn_value stranded = tn_and(reach(b, MINE, pieces, PAWN | LANCE | KNIGHT, d), sim_shogi_far_ranks(b, forward));
-    planes[d] = tn_without(all, stranded);
+    planes[d] = all;
+    for (unsigned kind = PAWN; kind <= KNIGHT; kind <<= 1)
+      planes[d] = tn_without(planes[d], tn_and(reach(b, MINE, pieces, kind, d), dead_end(b, kind)));
     /* A move touches the zone if its further end does. */
-    planes[DIRECTIONS + d] = tn_and(all, forward > 0 ? tn_and(reach(b, MINE, pieces, PROMOTABLE, d), zone)
-                                                     : reach(b, MINE, tn_and(pieces, zone), PROMOTABLE, d));
+    bool advances = directions[d].step.forward > 0;
+    planes[DIRECTIONS + d] = tn_and(all, advances ? tn_and(reach(b, MINE, pieces, PROMOTABLE, d), zone)
+                                                  : reach(b, MINE, tn_and(pieces, zone), PROMOTABLE, d));
   }
   for (int kind = 0; kind < HELD_KINDS; kind++) {
     tn_value held = tn_ne(tn_chip(s->field[SIM_SHOGI_HANDS], 0, kind), 0);
@@ -220,6 +218,7 @@ static void play(sim_state *s, tn_value action) {
                          .drops = tn_ge(plane, DROPS),
                          .dropped = tn_sub(plane, DROPS)};
   tn_value empty = tn_flatten(sim_shogi_by_file(s).empty);
+  /* The piece that moves is the first one back along the way. */
   move.from = tn_sub(move.to, stride);
   for (int i = 2; i < RANKS; i++) move.from = tn_sub(move.from, tn_where(tn_take(empty, move.from), stride, 0));
 
