@@ -27,6 +27,9 @@ static const row rows[] = {
     {&sim_leduc_holdem},
     {&sim_shogi},
     {&sim_animal_shogi},
+    {&sim_backgammon},
+    {&sim_2048},
+    {&sim_pig},
     {&sim_go, "go_9x9", "size=9"},
     {&sim_go, "go_19x19", "size=19"},
 };

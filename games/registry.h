@@ -7,6 +7,7 @@
 extern const sim_rules sim_tic_tac_toe, sim_gomoku, sim_connect_four, sim_othello, sim_hex, sim_go;
 extern const sim_rules sim_breakthrough, sim_checkers, sim_kalah, sim_kuhn_poker, sim_leduc_holdem;
 extern const sim_rules sim_shogi, sim_animal_shogi;
+extern const sim_rules sim_backgammon, sim_2048, sim_pig;
 
 /* The specs whose kernels are compiled at build time, in turn, and NULL after the last. */
 const char *sim_prebuilt_spec(int index);

@@ -32,5 +32,8 @@ GAMES = {
         Game("leduc_holdem", "leduc_poker", "leduc_holdem", "LeducHoldem-v1", 2048, in_yardstick=False),
         Game("shogi", "shogi", "shogi", "Shogi-v1", 16, in_yardstick=False),
         Game("animal_shogi", None, "animal_shogi", "AnimalShogi-v1", 256, in_yardstick=False),
+        Game("backgammon", "backgammon", "backgammon", "Backgammon-v1", 512, False, chance=True, same_actions=False),
+        Game("2048", "2048", "2048", "Play2048-v1", 2048, in_yardstick=False, chance=True),
+        Game("pig", "pig", in_yardstick=False, chance=True),
     ]
 }

@@ -1,0 +1,51 @@
+/* A position of 2048 is its tiles' values, in rows from the top: "2,2,4,0/0,0,0,0/0,0,0,0/0,0,0,0". */
+#include "games/2048.h"
+#include "games/counting.h"
+
+#include <math.h>
+
+static tn_status parse_row(sim_text row, uint8_t *exponents, tn_error *error) {
+  if (sim_count_parts(row, ',') != SIDE)
+    return tn_fail(error, TN_INVALID, "the row '%.*s' needs %d cells, joined by commas, and has %d", SIM_SHOWN(row),
+                   SIDE, sim_count_parts(row, ','));
+  for (int column = 0; column < SIDE; column++) {
+    sim_text cell = sim_text_next(&row, ",");
+    int tile = sim_read_count(cell, 1 << LARGEST_EXPONENT);
+    if (tile < 0 || tile == 1 || tile & (tile - 1))
+      return tn_fail(error, TN_INVALID, "'%.*s' is not a tile; a cell holds 0, or a power of two from 2 to %d",
+                     SIM_SHOWN(cell), 1 << LARGEST_EXPONENT);
+    while (tile /= 2) exponents[column]++;
+  }
+  return TN_OK;
+}
+
+static tn_status parse(const sim_fields *position, const char *text, tn_error *error) {
+  sim_text rest = sim_text_of(text);
+  if (sim_count_parts(rest, '/') != SIDE)
+    return tn_fail(error, TN_INVALID, "the position needs %d rows, joined by /, and has %d", SIDE,
+                   sim_count_parts(rest, '/'));
+  for (int row = 0; row < SIDE; row++)
+    TN_TRY(parse_row(sim_text_next(&rest, "/"), (uint8_t *)position->field[EXPONENTS] + row * SIDE, error));
+  return TN_OK;
+}
+
+/* A double, because a position that has not been checked may hold any exponent. */
+static double tile_in(const sim_fields *position, int cell) {
+  int exponent = ((const uint8_t *)position->field[EXPONENTS])[cell];
+  return exponent ? ldexp(1, exponent) : 0;
+}
+
+static void print(const sim_fields *position, FILE *file) {
+  for (int cell = 0; cell < SIDE * SIDE; cell++)
+    fprintf(file, "%s%.0f", cell % SIDE ? "," : cell ? "/" : "", tile_in(position, cell));
+}
+
+static void draw(const sim_fields *position, FILE *file) {
+  for (int cell = 0; cell < SIDE * SIDE; cell++) {
+    if (tile_in(position, cell) > 0) fprintf(file, " %6.0f", tile_in(position, cell));
+    else fprintf(file, " %6s", ".");
+    if (cell % SIDE == SIDE - 1) fputc('\n', file);
+  }
+}
+
+const sim_notation sim_2048_notation = {.parse = parse, .print = print, .draw = draw};
