@@ -5,7 +5,11 @@
 enum { LEFT, UP, RIGHT, DOWN, WAYS };
 enum { NO_MOVES = 1 };
 enum { NO_TILE = 1, TOO_LARGE };
-enum { PLANES = 31, DIGITS = 5 };
+enum {
+  PLANES = 31,
+  COMMON_DIGITS = 3,                    /* enough for tiles up to 128, which most merges make */
+  LARGEST_MERGE = LARGEST_EXPONENT + 5, /* a position that is set may hold sixteen of the largest tile */
+};
 
 static const tn_offset steps[WAYS] = {[LEFT] = {0, -1}, [UP] = {-1, 0}, [RIGHT] = {0, 1}, [DOWN] = {1, 0}};
 
@@ -13,7 +17,7 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
   *setup = (sim_setup){
       .players = 1,
       .actions = WAYS,
-      .fields = {[EXPONENTS] = {"exponents", TN_U8, TN_SHAPE(SIDE, SIDE)}},
+      .fields = {[BOARD] = {"exponents", TN_BOOL, TN_SHAPE(DIGITS, SIDE, SIDE)}},
       .reasons = {[NO_MOVES] = {"no_moves"}},
       .flaws = {[NO_TILE] = "the board has no tile", [TOO_LARGE] = "no tile can be larger than 131072"},
       .symmetries = SIM_EVERY_TURN,
@@ -21,11 +25,24 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
   return NULL;
 }
 
+static tn_value opposite(tn_value way) { return tn_xor(way, RIGHT - LEFT); }
+static tn_value tiles_of(tn_value board) { return tn_reduce(TN_MAX, board, 0); }
+static tn_value same_tiles(tn_value a, tn_value b) { return tn_without(tiles_of(a), tiles_of(tn_xor(a, b))); }
+
+/* Plane n marks the cells whose exponent is n. */
+static tn_value by_exponent(tn_value board) {
+  tn_value planes = tn_full(board.graph, TN_BOOL, TN_SHAPE(1, SIDE, SIDE), true);
+  for (int i = 0; i < tn_shape_of(board).extent[0]; i++)
+    planes = tn_concat(0, tn_without(planes, tn_chip(board, 0, i)), tn_and(planes, tn_chip(board, 0, i)));
+  return planes;
+}
+
 /* A new tile goes in any empty cell, and is a 4 one time in ten, or else a 2. */
 static void add_tile(sim_state *s, const char *cell_site, const char *tile_site) {
-  tn_value board = tn_flatten(s->field[EXPONENTS]), cell = sim_chance(s, cell_site, tn_eq(board, 0));
-  tn_value four = sim_chance(s, tile_site, tn_constant(s->graph, TN_U8, TN_SHAPE(2), (uint8_t[]){9, 1}));
-  s->field[EXPONENTS] = tn_reshape(tn_put(board, cell, tn_cast(tn_add(four, 1), TN_U8)), TN_SHAPE(SIDE, SIDE));
+  tn_value cell = sim_chance(s, cell_site, tn_flatten(tn_not(tiles_of(s->field[BOARD]))));
+  tn_value digit = sim_chance(s, tile_site, tn_constant(s->graph, TN_U8, TN_SHAPE(2), (uint8_t[]){9, 1}));
+  tn_value tile = tn_and(tn_one_hot(cell, TN_SHAPE(SIDE, SIDE)), tn_eq(tn_iota(s->graph, TN_SHAPE(2, 1, 1)), digit));
+  s->field[BOARD] = tn_or(s->field[BOARD], tn_slice(tile, 0, 0, DIGITS));
 }
 
 static void start(sim_state *s) {
@@ -33,62 +50,81 @@ static void start(sim_state *s) {
   add_tile(s, "second_cell", "second_tile");
 }
 
-/* Some tile must have an empty cell or its equal in front of it. */
+/* Some tile must have an empty cell or its equal in front of it. Equals that can merge one way can the other way. */
 static tn_value legal(const sim_state *s) {
-  tn_value board = s->field[EXPONENTS], tiles = tn_ne(board, 0), ways[WAYS];
-  for (int way = 0; way < WAYS; way++) {
-    tn_value equal = tn_eq(board, tn_shift(board, steps[way % 2]));
-    ways[way] = tn_or(tn_any(tn_without(tn_shift(tiles, steps[way]), tiles)), tn_any(tn_and(tiles, equal)));
-  }
+  tn_value board = s->field[BOARD], tiles = tiles_of(board), ways[WAYS];
+  for (int way = 0; way < WAYS; way++)
+    ways[way] = tn_any(
+        tn_or(tn_without(tn_shift(tiles, steps[way]), tiles), same_tiles(board, tn_shift(board, steps[way % 2]))));
   return tn_stack(ways[LEFT], ways[UP], ways[RIGHT], ways[DOWN]);
 }
 
-/* Takes one column's cell out of some rows, whose later cells move left. */
-static tn_value close_up(tn_value board, tn_value rows, int column) {
-  tn_value moving = tn_and(rows, tn_ge(tn_iota(board.graph, TN_SHAPE(SIDE)), column));
-  return tn_where(moving, tn_shift(board, steps[LEFT]), board);
+/* As tn_shift(), by the step of a way that is chosen in play. The cells move as one row, in reading order. */
+static tn_value forward(tn_value cells, tn_value way) {
+  tn_value all = tn_full(cells.graph, TN_BOOL, TN_SHAPE(SIDE, SIDE), true), reached = tn_zeros_like(all);
+  for (int i = 0; i < WAYS; i++) reached = tn_where(tn_eq(way, i), tn_shift(all, steps[i]), reached);
+  tn_value earlier = tn_constant(cells.graph, TN_U64, TN_SHAPE(WAYS), (uint64_t[WAYS]){[LEFT] = 1, [UP] = SIDE});
+  tn_value row = tn_pack(tn_reshape(cells, TN_SHAPE((int)tn_cells(tn_shape_of(cells)) / CELLS, CELLS)));
+  row = tn_shr(tn_shl(row, tn_take(earlier, opposite(way))), tn_take(earlier, way));
+  return tn_and(tn_reshape(tn_unpack(row, CELLS), tn_shape_of(cells)), reached);
 }
 
-static tn_value slide_left(tn_value board, tn_value *points) {
-  for (int column = SIDE - 2; column >= 0; column--)
-    board = close_up(board, tn_eq(tn_slice(board, 1, column, 1), 0), column);
-  for (int column = 0; column < SIDE - 1; column++) {
-    tn_value tile = tn_slice(board, 1, column, 1), here = tn_eq(tn_iota(board.graph, TN_SHAPE(SIDE)), column);
-    tn_value merging = tn_and(tn_ne(tile, 0), tn_eq(tile, tn_slice(board, 1, column + 1, 1)));
-    board = tn_where(here, tn_add(tile, tn_cast(merging, TN_U8)), close_up(board, merging, column));
-    *points = tn_add(*points, tn_sum(tn_where(merging, tn_shl(2, tn_cast(tile, TN_U64)), 0)));
+static tn_value behind(tn_value cells, tn_value way) { return forward(cells, opposite(way)); }
+
+static tn_value advance(tn_value board, tn_value movers, tn_value way) {
+  return tn_or(tn_without(board, movers), forward(tn_and(board, movers), way));
+}
+
+static tn_value slide(tn_value board, tn_value way) {
+  tn_value tiles = tiles_of(board);
+  for (int i = 1; i < SIDE; i++) {
+    tn_value movers = behind(tn_not(tiles), way);
+    board = advance(board, movers, way);
+    tiles = advance(tiles, movers, way);
   }
   return board;
 }
 
-/* Every move is a move to the left, on a board that is turned to suit and then turned back. */
-static void play(sim_state *s, tn_value action) {
-  tn_value upright = tn_or(tn_eq(action, UP), tn_eq(action, DOWN)), reversed = tn_ge(action, RIGHT);
-  tn_value board = s->field[EXPONENTS], points = tn_number(s->graph, TN_U64, 0);
-  board = tn_where(upright, tn_transpose(board, 0, 1), board);
-  board = slide_left(tn_where(reversed, tn_flip(board, 1), board), &points);
-  board = tn_where(reversed, tn_flip(board, 1), board);
-  s->field[EXPONENTS] = tn_where(upright, tn_transpose(board, 0, 1), board);
-  s->reward = tn_stack(tn_cast(tn_cast(points, TN_I32), TN_F32));
+/* Adds one to the exponents in `cells`, with a carry from digit to digit. */
+static tn_value doubled(tn_value board, tn_value cells) {
+  for (int i = 0; i < DIGITS; i++) {
+    tn_value digit = tn_chip(board, 0, i);
+    board = tn_put(board, i, tn_xor(digit, cells));
+    cells = tn_and(cells, digit);
+  }
+  return board;
+}
+
+static tn_value worth(tn_value merged) {
+  tn_value planes = by_exponent(merged), total = tn_number(merged.graph, TN_I32, 0);
+  for (int n = 2; n < tn_shape_of(planes).extent[0] && n <= LARGEST_MERGE; n++)
+    total = tn_add(total, tn_shl(tn_sum(tn_chip(planes, 0, n)), n));
+  return total;
+}
+
+/* Equal neighbours pair off from the front: a tile absorbs the one behind it, unless the one ahead absorbs it first. */
+static void play(sim_state *s, tn_value way) {
+  tn_value board = slide(s->field[BOARD], way), pairs = same_tiles(board, forward(board, way));
+  tn_value merging = tn_without(pairs, behind(tn_without(pairs, behind(pairs, way)), way));
+  tn_value absorbed = behind(merging, way), following = behind(absorbed, way);
+  board = doubled(tn_without(board, absorbed), merging);
+  s->field[BOARD] = advance(board, tn_or(following, behind(following, way)), way);
   add_tile(s, "cell", "tile");
+
+  tn_value merged = tn_and(board, merging), points = worth(tn_slice(merged, 0, 0, COMMON_DIGITS));
+  TN_IF (tn_any(tn_slice(merged, 0, COMMON_DIGITS, DIGITS - COMMON_DIGITS)), &points) points = worth(merged);
+  s->reward = tn_stack(tn_cast(points, TN_F32));
 }
 
 static tn_value ending(const sim_state *s) { return tn_where(tn_any(s->legal), 0, NO_MOVES); }
 static tn_value payoff(const sim_state *s, tn_value reason) { return tn_full(s->graph, TN_F32, TN_SHAPE(1), 0); }
-
-/* Plane n marks the exponent n. Splitting the planes by one binary digit at a time spares comparing each cell with
- * every exponent. */
 static tn_value observe(const sim_state *s, tn_value player) {
-  tn_value digits = tn_unpack(tn_cast(s->field[EXPONENTS], TN_U64), DIGITS);
-  tn_value planes = tn_full(s->graph, TN_BOOL, TN_SHAPE(1, SIDE, SIDE), true);
-  for (int i = 0; i < DIGITS; i++)
-    planes = tn_concat(0, tn_without(planes, tn_chip(digits, -1, i)), tn_and(planes, tn_chip(digits, -1, i)));
-  return tn_slice(planes, 0, 0, PLANES);
+  return tn_slice(by_exponent(s->field[BOARD]), 0, 0, PLANES);
 }
 
 static tn_value settle(sim_state *s) {
-  tn_value largest = tn_reduce(TN_MAX, tn_flatten(s->field[EXPONENTS]), 0);
-  return tn_where(tn_eq(largest, 0), NO_TILE, tn_where(tn_gt(largest, LARGEST_EXPONENT), TOO_LARGE, 0));
+  tn_value larger = tn_slice(by_exponent(s->field[BOARD]), 0, LARGEST_EXPONENT + 1, 1 << DIGITS);
+  return tn_where(tn_any(larger), TOO_LARGE, tn_where(tn_any(s->field[BOARD]), 0, NO_TILE));
 }
 
 static void name_action(const int *option, int action, char name[SIM_NAME_BYTES]) {

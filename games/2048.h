@@ -1,11 +1,12 @@
-/* What the rules of 2048 share with its notation. */
+/* What the rules of 2048 share with its notation. A board has a plane for each binary digit of the tiles' exponents,
+ * the lowest first. An empty cell's exponent is 0. */
 #ifndef GAMES_2048_H
 #define GAMES_2048_H
 
 #include <simul/rules.h>
 
-enum { EXPONENTS }; /* of each tile, and 0 for an empty cell */
-enum { SIDE = 4, LARGEST_EXPONENT = 17 };
+enum { BOARD };
+enum { SIDE = 4, CELLS = SIDE * SIDE, DIGITS = 5, LARGEST_EXPONENT = 17 };
 
 extern const sim_notation sim_2048_notation;
 

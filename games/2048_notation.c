@@ -2,9 +2,7 @@
 #include "games/2048.h"
 #include "games/counting.h"
 
-#include <math.h>
-
-static tn_status parse_row(sim_text row, uint8_t *exponents, tn_error *error) {
+static tn_status parse_row(sim_text row, bool *digits, tn_error *error) {
   if (sim_count_parts(row, ',') != SIDE)
     return tn_fail(error, TN_INVALID, "the row '%.*s' needs %d cells, joined by commas, and has %d", SIM_SHOWN(row),
                    SIDE, sim_count_parts(row, ','));
@@ -14,7 +12,9 @@ static tn_status parse_row(sim_text row, uint8_t *exponents, tn_error *error) {
     if (tile < 0 || tile == 1 || tile & (tile - 1))
       return tn_fail(error, TN_INVALID, "'%.*s' is not a tile; a cell holds 0, or a power of two from 2 to %d",
                      SIM_SHOWN(cell), 1 << LARGEST_EXPONENT);
-    while (tile /= 2) exponents[column]++;
+    int exponent = 0;
+    while (tile /= 2) exponent++;
+    for (int i = 0; i < DIGITS; i++) digits[i * CELLS + column] = exponent >> i & 1;
   }
   return TN_OK;
 }
@@ -25,24 +25,24 @@ static tn_status parse(const sim_fields *position, const char *text, tn_error *e
     return tn_fail(error, TN_INVALID, "the position needs %d rows, joined by /, and has %d", SIDE,
                    sim_count_parts(rest, '/'));
   for (int row = 0; row < SIDE; row++)
-    TN_TRY(parse_row(sim_text_next(&rest, "/"), (uint8_t *)position->field[EXPONENTS] + row * SIDE, error));
+    TN_TRY(parse_row(sim_text_next(&rest, "/"), (bool *)position->field[BOARD] + row * SIDE, error));
   return TN_OK;
 }
 
-/* A double, because a position that has not been checked may hold any exponent. */
-static double tile_in(const sim_fields *position, int cell) {
-  int exponent = ((const uint8_t *)position->field[EXPONENTS])[cell];
-  return exponent ? ldexp(1, exponent) : 0;
+static unsigned tile_in(const sim_fields *position, int cell) {
+  int exponent = 0;
+  for (int i = 0; i < DIGITS; i++) exponent |= (((const uint8_t *)position->field[BOARD])[i * CELLS + cell] != 0) << i;
+  return exponent ? 1U << exponent : 0;
 }
 
 static void print(const sim_fields *position, FILE *file) {
-  for (int cell = 0; cell < SIDE * SIDE; cell++)
-    fprintf(file, "%s%.0f", cell % SIDE ? "," : cell ? "/" : "", tile_in(position, cell));
+  for (int cell = 0; cell < CELLS; cell++)
+    fprintf(file, "%s%u", cell % SIDE ? "," : cell ? "/" : "", tile_in(position, cell));
 }
 
 static void draw(const sim_fields *position, FILE *file) {
-  for (int cell = 0; cell < SIDE * SIDE; cell++) {
-    if (tile_in(position, cell) > 0) fprintf(file, " %6.0f", tile_in(position, cell));
+  for (int cell = 0; cell < CELLS; cell++) {
+    if (tile_in(position, cell)) fprintf(file, " %6u", tile_in(position, cell));
     else fprintf(file, " %6s", ".");
     if (cell % SIDE == SIDE - 1) fputc('\n', file);
   }
