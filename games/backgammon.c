@@ -90,6 +90,7 @@ static tn_value legal(const sim_state *s) {
   tn_value second = tn_chip(s->field[DICE], 0, 1), smaller = tn_where(tn_eq(second, 0), larger, second);
   tn_value by_larger = continued_moves(s, held, larger, smaller),
            by_smaller = continued_moves(s, held, smaller, larger);
+  /* Each of these two lines applies only if nothing has been found so far. */
   by_larger = tn_where(tn_or(tn_any(by_larger), tn_any(by_smaller)), by_larger, moves(s, held, larger));
   by_smaller = tn_where(tn_or(tn_any(by_larger), tn_any(by_smaller)), by_smaller, moves(s, held, smaller));
   tn_value stuck = tn_not(tn_or(tn_any(by_larger), tn_any(by_smaller)));

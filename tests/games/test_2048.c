@@ -1,5 +1,6 @@
 /* 2048. The expected positions are model-labelled, from the rules. */
 #include "tests/support/chance.h"
+#include "tests/support/expect.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static int exponent_at(const table *t, int slot, int cell) {
   return exponent;
 }
 
-Test(2048, a_move_must_change_the_board) {
+Test(game_2048, a_move_must_change_the_board) {
   table t = table_single("2048");
   table_set(&t, 0, "4,2,0,0" EMPTY_ROWS);
   assert_text(table_moves(&t, 0), "right down");
@@ -34,7 +35,7 @@ Test(2048, a_move_must_change_the_board) {
   table_close(&t);
 }
 
-Test(2048, a_tile_merges_once_in_a_move_and_scores_its_new_value) {
+Test(game_2048, a_tile_merges_once_in_a_move_and_scores_its_new_value) {
   static const struct {
     const char *before, *way, *after;
     float points;
@@ -89,7 +90,7 @@ static void set_crowded_board(table *t, int slot, unsigned *seed) {
 }
 
 /* Random games from the start never make the large tiles, whose exponents carry into the highest digits. */
-Test(2048, tiles_of_every_size_slide_as_in_naive_rules) {
+Test(game_2048, tiles_of_every_size_slide_as_in_naive_rules) {
   enum { SLOTS = 600 };
   table t = table_open("2048", (sim_batch_options){SLOTS, .manual_reset = true});
   static int slid[SLOTS][CELLS], points[SLOTS];
@@ -118,20 +119,20 @@ Test(2048, tiles_of_every_size_slide_as_in_naive_rules) {
   table_close(&t);
 }
 
-Test(2048, new_tiles_can_be_forced_into_empty_cells_only) {
+Test(game_2048, new_tiles_can_be_forced_into_empty_cells_only) {
   table t = table_single("2048");
   sim_batch_force_chance(t.batch, (int32_t[]){1, 1, 14, 0, -1, -1});
   assert_ok(sim_batch_reset(t.batch, NULL, &t.out, &last_error));
   assert_text(table_position(&t, 0), "0,4,0,0/0,0,0,0/0,0,0,0/0,0,2,0");
   table_force(&t, "cell", 12);
-  assert_refused(sim_batch_step(t.batch, &(int32_t){LEFT}, NULL, &last_error), TN_INVALID, "cell");
+  assert_refused(sim_batch_step(t.batch, &(int32_t){LEFT}, NULL, &last_error), TN_ILLEGAL, "cell");
   slide(&t, "left", 1);
   assert_text(table_position(&t, 0), "4,2,0,0/0,0,0,0/0,0,0,0/2,0,0,0");
   table_close(&t);
 }
 
 /* The published counts are of 5,000,000 games, from a Mathematics Stack Exchange answer. */
-Test(2048, random_games_end_with_the_published_largest_tiles) {
+Test(game_2048, random_games_end_with_the_published_largest_tiles) {
   enum { SLOTS = 2000, ROUNDS = 50 };
   static const int published[] = {[4] = 13300, 338969, 1872573, 2382743, 391386, 951};
   table t = table_open("2048", (sim_batch_options){SLOTS, .manual_reset = true});
@@ -155,7 +156,7 @@ Test(2048, random_games_end_with_the_published_largest_tiles) {
   table_close(&t);
 }
 
-Test(2048, the_eight_symmetries_turn_the_ways) {
+Test(game_2048, the_eight_symmetries_turn_the_ways) {
   static const int32_t expected[8][4] = {
       {LEFT, UP, RIGHT, DOWN}, {RIGHT, UP, LEFT, DOWN}, {LEFT, DOWN, RIGHT, UP}, {RIGHT, DOWN, LEFT, UP},
       {UP, LEFT, DOWN, RIGHT}, {UP, RIGHT, DOWN, LEFT}, {DOWN, LEFT, UP, RIGHT}, {DOWN, RIGHT, UP, LEFT},
@@ -169,7 +170,7 @@ Test(2048, the_eight_symmetries_turn_the_ways) {
   sim_game_free(game);
 }
 
-Test(2048, a_wrong_position_is_refused_with_its_fault) {
+Test(game_2048, a_wrong_position_is_refused_with_its_fault) {
   static const char *const cases[][2] = {
       {"", "needs 4 rows"},
       {"2,0,0,0" EMPTY_ROWS "/", "and has 5"},
@@ -183,9 +184,8 @@ Test(2048, a_wrong_position_is_refused_with_its_fault) {
       {"18446744073709551618,0,0,0" EMPTY_ROWS, "is not a tile"},
       {"0,0,0,0" EMPTY_ROWS, "no tile"},
   };
+  expect_refusals("2048", cases, COUNT_OF(cases));
   table t = table_single("2048");
-  for (int i = 0; i < COUNT_OF(cases); i++)
-    assert_refused(table_try_position(&t, 0, cases[i][0]), TN_INVALID, cases[i][1]);
   bool *digits = zeroed(1, t.info->position_bytes);
   digits[1 * CELLS] = digits[4 * CELLS] = true;
   assert_refused(sim_batch_set_positions(t.batch, NULL, 1, digits, &last_error), TN_INVALID, "larger than 131072");
@@ -193,9 +193,10 @@ Test(2048, a_wrong_position_is_refused_with_its_fault) {
   table_close(&t);
 }
 
-Test(2048, the_diagram_has_room_for_the_largest_tile) {
-  assert_text(diagram_of("2048", "2,0,131072,16/0,0,0,0/0,0,0,0/0,0,0,4"), "      2      . 131072     16\n"
-                                                                           "      .      .      .      .\n"
-                                                                           "      .      .      .      .\n"
-                                                                           "      .      .      .      4\n");
+Test(game_2048, the_diagram_has_room_for_the_largest_tile) {
+  expect_diagram("2048", "2,0,131072,16/0,0,0,0/0,0,0,0/0,0,0,4",
+                 "      2      . 131072     16\n"
+                 "      .      .      .      .\n"
+                 "      .      .      .      .\n"
+                 "      .      .      .      4\n");
 }

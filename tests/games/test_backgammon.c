@@ -1,5 +1,6 @@
 /* Backgammon. The expected values are model-labelled, from the rule book. In a position, o's point n is x's 25 - n. */
 #include "tests/support/chance.h"
+#include "tests/support/expect.h"
 
 #define START "24:2,13:5,8:3,6:5 24:2,13:5,8:3,6:5"
 #define PASSES "pass pass pass pass pass pass"
@@ -19,7 +20,7 @@ Test(backgammon, legal_moves_follow_the_rule_book) {
       {"bar:1,13:2 6:2,5:2 x 65", PASSES, "neither die enters"},
       {"bar:1,8:1 23:2,11:2 x 65", "bar/19", "entering with the 5 would waste the 6"},
       {"7:1,2:1 1:1 x 21", "7/6 7/5 2/1", "no bearing off with a checker outside"},
-      {"7:1,1:1 24:1 x 1", "7/6", "nor with one die"},
+      {"7:1,1:1 1:1 x 1", "7/6", "nor with one die"},
       {"5:1,3:1,2:1 1:1 x 3", "5/2 3/off", "the exact die bears off"},
       {"5:1,3:1 1:1 x 4", "5/1", "a larger die does not while a checker is further back"},
       {"5:1,3:1 24:2 x 4", PASSES, "even if that checker is blocked"},
@@ -102,7 +103,8 @@ Test(backgammon, cramped_positions_have_the_moves_of_naive_rules) {
       char *position = positions + (size_t)slot * t.info->position_bytes;
       for (int point = 1; point <= BAR; point++) position[BAR - point] = (char)(b.mine[point] - b.theirs[point]);
       position[BAR] = (char)-1;
-      for (int i = 0; i < 4; i++) position[t.info->fields[1].offset + (size_t)i] = (char)(i < left ? dice[(i + larger) % 2] : 0);
+      for (int i = 0; i < 4; i++)
+        position[t.info->fields[1].offset + (size_t)i] = (char)(i < left ? dice[(i + larger) % 2] : 0);
     }
     assert_ok(sim_batch_set_positions(t.batch, NULL, SLOTS, positions, &last_error));
     table_look(&t);
@@ -173,7 +175,7 @@ Test(backgammon, rolls_are_fair_and_the_opening_is_never_a_double) {
 Test(backgammon, the_opening_can_be_forced_but_not_to_a_double) {
   table t = table_single("backgammon");
   table_force(&t, "opening", roll_of(3, 3));
-  assert_refused(sim_batch_reset(t.batch, NULL, NULL, &last_error), TN_INVALID, "opening");
+  assert_refused(sim_batch_reset(t.batch, NULL, NULL, &last_error), TN_ILLEGAL, "opening");
   table_force(&t, "opening", roll_of(5, 6));
   assert_ok(sim_batch_reset(t.batch, NULL, &t.out, &last_error));
   assert_text(table_position(&t, 0), START " x 65");
@@ -217,9 +219,8 @@ Test(backgammon, a_wrong_position_is_refused_with_its_fault) {
       {"6:1 bar:15,12:15,11:15,10:15,9:15,8:15,7:15,6:15,5:15 x 65", "more than 15"},
       {"6:1 none x 65", "its winner to move"},
   };
+  expect_refusals("backgammon", cases, COUNT_OF(cases));
   table t = table_single("backgammon");
-  for (int i = 0; i < COUNT_OF(cases); i++)
-    assert_refused(table_try_position(&t, 0, cases[i][0]), TN_INVALID, cases[i][1]);
   int8_t *track = zeroed(1, t.info->position_bytes);
   track[0] = -1;
   assert_refused(sim_batch_set_positions(t.batch, NULL, 1, track, &last_error), TN_INVALID, "other player's bar");
@@ -230,19 +231,20 @@ Test(backgammon, a_wrong_position_is_refused_with_its_fault) {
 }
 
 Test(backgammon, the_diagram_is_seen_from_the_movers_side) {
-  assert_text(diagram_of("backgammon", "bar:1,12:2,1:1 6:7,1:5 o 65"), " 13 14 15 16 17 18 | 19 20 21 22 23 24\n"
-                                                                      "  x  .  .  .  .  . |  .  .  .  .  .  x\n"
-                                                                      "  x  .  .  .  .  . |  .  .  .  .  .  .\n"
-                                                                      "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
-                                                                      "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
-                                                                      "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
-                                                                      "\n"
-                                                                      "  .  .  .  .  .  . |  7  .  .  .  .  o\n"
-                                                                      "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
-                                                                      "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
-                                                                      "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
-                                                                      "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
-                                                                      " 12 11 10  9  8  7 |  6  5  4  3  2  1\n"
-                                                                      " x: bar 1, off 11, pips 50\n"
-                                                                      " o: bar 0, off 3, pips 47, dice 65\n");
+  expect_diagram("backgammon", "bar:1,12:2,1:1 6:7,1:5 o 65",
+                 " 13 14 15 16 17 18 | 19 20 21 22 23 24\n"
+                 "  x  .  .  .  .  . |  .  .  .  .  .  x\n"
+                 "  x  .  .  .  .  . |  .  .  .  .  .  .\n"
+                 "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
+                 "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
+                 "  .  .  .  .  .  . |  .  .  .  .  .  .\n"
+                 "\n"
+                 "  .  .  .  .  .  . |  7  .  .  .  .  o\n"
+                 "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
+                 "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
+                 "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
+                 "  .  .  .  .  .  . |  o  .  .  .  .  o\n"
+                 " 12 11 10  9  8  7 |  6  5  4  3  2  1\n"
+                 " x: bar 1, off 11, pips 50\n"
+                 " o: bar 0, off 3, pips 47, dice 65\n");
 }

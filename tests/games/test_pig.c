@@ -1,5 +1,6 @@
 /* Pig. The expected values are model-labelled, from the rules. */
 #include "tests/support/chance.h"
+#include "tests/support/expect.h"
 
 static void roll(table *t, int face) {
   table_force(t, "die", face - 1);
@@ -68,19 +69,18 @@ Test(pig, the_die_is_fair_and_a_fork_cannot_foresee_it) {
 
 Test(pig, a_wrong_position_is_refused_with_its_fault) {
   static const char *const cases[][2] = {
-      {"", "needs 2 scores"},          {"0+0,0,", "and has 3"},       {"0,0", "needs + and the turn's total"},
-      {"0+0,0+0", "and no other"},     {"0+,0", "'' is not a number"}, {"-1+0,0", "'-1' is not a number"},
-      {"0+0,256", "from 0 to 255"},    {"0+0,1e1", "'1e1' is not"},   {"100+0,100", "more than one player"},
-      {"99+7,0", "rolled again"},      {"0+0,106", "rolled again"},   {"90+200,0", "rolled again"},
+      {"", "needs 2 scores"},       {"0+0,0,", "and has 3"},        {"0,0", "needs + and the turn's total"},
+      {"0+0,0+0", "and no other"},  {"0+,0", "'' is not a number"}, {"-1+0,0", "'-1' is not a number"},
+      {"0+0,256", "from 0 to 255"}, {"0+0,1e1", "'1e1' is not"},    {"100+0,100", "more than one player"},
+      {"99+7,0", "rolled again"},   {"0+0,106", "rolled again"},    {"90+200,0", "rolled again"},
   };
+  expect_refusals("pig", cases, COUNT_OF(cases));
   table t = table_single("pig");
-  for (int i = 0; i < COUNT_OF(cases); i++)
-    assert_refused(table_try_position(&t, 0, cases[i][0]), TN_INVALID, cases[i][1]);
   table_set(&t, 0, " 99 + 6 , 0 ");
   assert_text(table_position(&t, 0), "99+6,0");
   table_close(&t);
 }
 
 Test(pig, the_diagram_has_a_line_for_each_player) {
-  assert_text(diagram_of("pig", "12,40+7"), " player 0   12\n player 1   40 + 7\n");
+  expect_diagram("pig", "12,40+7", " player 0   12\n player 1   40 + 7\n");
 }

@@ -26,16 +26,3 @@ int32_t table_drawn(const table *t, int slot, const char *site) {
 bool is_likely(int count, int trials, double share) {
   return fabs(count - trials * share) <= 4 * sqrt(trials * share * (1 - share));
 }
-
-text diagram_of(const char *spec, const char *position) {
-  sim_game *game = open_game(spec);
-  void *fields = zeroed(1, sim_game_about(game)->position_bytes);
-  text diagram = {""};
-  assert_ok(sim_position_parse(game, position, fields, &last_error));
-  FILE *file = fmemopen(diagram.letters, sizeof diagram.letters, "w");
-  sim_position_draw(game, fields, file);
-  fclose(file);
-  free(fields);
-  sim_game_free(game);
-  return diagram;
-}

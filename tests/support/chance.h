@@ -10,7 +10,5 @@ void table_force(table *t, const char *site, int32_t outcome);
 int32_t table_drawn(const table *t, int slot, const char *site);
 /* Whether a count is within four standard errors of its expected share of the trials. */
 bool is_likely(int count, int trials, double share);
-/* The diagram of a position's text. */
-text diagram_of(const char *spec, const char *position);
 
 #endif
