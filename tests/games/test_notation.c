@@ -103,7 +103,7 @@ Test(notation, no_game_accepts_two_stones_in_a_cell) {
     table t = table_single(sim_shipped_rules(index)->name);
     bool *position = zeroed(1, t.info->position_bytes);
     int64_t cells = tn_cells(t.info->fields[0].shape) / 2;
-    if (t.info->fields[0].type == TN_BOOL) {
+    if (t.info->fields[0].type == TN_BOOL && t.info->players == 2) {
       position[cells - 1] = position[2 * cells - 1] = true;
       assert_refused(sim_batch_set_positions(t.batch, NULL, 1, position, &last_error), TN_INVALID, "both players");
     }
