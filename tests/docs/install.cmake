@@ -16,6 +16,13 @@ run("${CMAKE_COMMAND}" --build "${outside}")
 run("${outside}/example")
 run("${CMAKE_COMMAND}" -E env --unset=SIMUL_CC PATH= "${outside}/built-in" cpu:${SET})
 
+# The tutorial's project has every instruction set, and a second set of options.
+run("${CMAKE_COMMAND}" -S "${RULES}/program" -B "${SCRATCH}/tutorial" -G "${GENERATOR}"
+  "-DCMAKE_C_COMPILER=${COMPILER}" "-DCMAKE_PREFIX_PATH=${prefix}")
+run("${CMAKE_COMMAND}" --build "${SCRATCH}/tutorial")
+run("${CMAKE_COMMAND}" -E env --unset=SIMUL_CC PATH= "${SCRATCH}/tutorial/bidding")
+run("${CMAKE_COMMAND}" -E env --unset=SIMUL_CC PATH= "${SCRATCH}/tutorial/bidding" cards=5)
+
 set(ENV{PKG_CONFIG_LIBDIR} "${prefix}/${LIBDIR}/pkgconfig")
 set(ENV{LD_LIBRARY_PATH} "${prefix}/${LIBDIR}")
 execute_process(COMMAND "${PKG_CONFIG}" --cflags --libs simul OUTPUT_VARIABLE flags COMMAND_ERROR_IS_FATAL ANY)

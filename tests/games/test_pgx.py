@@ -1,4 +1,4 @@
-"""Replays the engine's random games in Pgx, and compares every step. docs/games.md lists the intended differences."""
+"""Replays the engine's random games in Pgx, and compares every step. The docs list the intended differences."""
 
 import pytest
 from frames import read_frames

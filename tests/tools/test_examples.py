@@ -1,4 +1,4 @@
-"""Every `simul` command in the documents' sh blocks works as written."""
+"""The documents' commands work as written, and what they quote is true."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from program import PATIENCE_SECONDS, PROGRAM, REPOSITORY, launch
+from program import FAILED, PATIENCE_SECONDS, PROGRAM, REPOSITORY, launch, report
 
 EXAMPLE = re.compile(r"^(?:build/bin/)?simul (.*)", re.MULTILINE)
 
@@ -16,13 +16,18 @@ def examples_in(document: Path) -> list[str]:
     return [line for block in blocks for line in EXAMPLE.findall(block.replace("\\\n", ""))]
 
 
-DOCUMENTS = [REPOSITORY / "docs/cli.md", *REPOSITORY.glob("README.md")]
+DOCS = REPOSITORY / "docs"
+DOCUMENTS = [*DOCS.glob("**/*.md"), *REPOSITORY.glob("README.md")]
+EVERY_GAMES = {"max_plies", "layout"}
+TUTORIAL = (DOCS / "tutorial.md").read_text()
+GOOFSPIEL = (DOCS / "examples/goofspiel.c").read_text()
 
 
 @pytest.mark.parametrize("line", sorted({line for document in DOCUMENTS for line in examples_in(document)}))
 def test_the_example_works(line: str, tmp_path: Path) -> None:
     if "--device cuda" in line and launch("run", "tic_tac_toe", "--games", 1, "--device", "cuda").returncode:
         pytest.skip("needs a GPU")
+    (tmp_path / "docs").symlink_to(DOCS)
     command = f"{shlex.quote(PROGRAM)} {line}"
     finished = subprocess.run(
         ["bash", "-o", "pipefail", "-c", command],
@@ -36,4 +41,34 @@ def test_the_example_works(line: str, tmp_path: Path) -> None:
 
 def test_every_command_has_an_example() -> None:
     commands = set(re.findall(r"^  (\w+) ", launch("help").stdout, re.MULTILINE))
-    assert {line.split()[0] for line in examples_in(DOCUMENTS[0])} == commands | {"--version"}
+    assert {line.split()[0] for line in examples_in(DOCS / "cli.md")} == commands | {"--version"}
+
+
+def test_the_tutorial_quotes_the_example_files() -> None:
+    """A block that names a file is an excerpt of it. One that names none is built and run by tests/docs."""
+    excerpts = re.findall(r"^```\w+ (\S+)\n(.*?)^```", TUTORIAL, re.MULTILINE | re.DOTALL)
+    for name, excerpt in excerpts:
+        assert excerpt in (DOCS / "examples" / name).read_text()
+    assert "\n".join(excerpt for name, excerpt in excerpts if name == "goofspiel.c") == GOOFSPIEL
+    assert GOOFSPIEL.count("\n") < 80
+
+
+def test_the_tutorials_mistakes_are_reported_as_shown(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    mistakes = re.findall(r"```diff\n-(.*)\n\+(.*)\n```\s+```console\n\$ simul (.*)\n([^`]+)```", TUTORIAL)
+    assert len(mistakes) == TUTORIAL.count("```console") > 0
+    for old, new, line, shown in mistakes:
+        Path("goofspiel.c").write_text(GOOFSPIEL.replace(old, new))
+        finished = launch(*shlex.split(line))
+        assert finished.returncode == FAILED
+        assert shown in finished.stdout + finished.stderr
+
+
+def test_the_index_agrees_with_the_games() -> None:
+    index = (DOCS / "games.md").read_text()
+    for game in report("games")["games"]:
+        name, shape = game["name"], " \N{MULTIPLICATION SIGN} ".join(map(str, game["observation_shape"]))
+        (row,) = [line for line in index.splitlines() if line.startswith(f"| [`{name}`](games/{name}.md) |")]
+        assert f"| {game['actions']:,} | {shape} |" in row
+        assert set(re.findall(r"`(\w+)` \(", row)) == {option["name"] for option in game["options"]} - EVERY_GAMES
+        assert (DOCS / f"games/{name}.md").is_file()

@@ -19,7 +19,7 @@ int main(int count, char **arguments) {
   tn_error error = {TN_INVALID, "a check failed, or options that were not built in needed no compiler"};
   const char *device = arguments[count - 1];
   if (works(sim_open_quoridor(NULL, &error), device, &error) &&
-      works(sim_open_quoridor("walls=3,size=5,layout=hwc", &error), device, &error) &&
+      works(sim_open_quoridor("max_plies=300,layout=hwc", &error), device, &error) &&
       works(sim_open_bidding(NULL, &error), device, &error) &&
       !works(sim_open_bidding("cards=5", &error), device, &error) && error.status == TN_UNAVAILABLE)
     return 0;

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(bidding LANGUAGES C)
+find_package(simul REQUIRED)
+add_executable(bidding main.c)
+simul_add_game(bidding ../goofspiel.c OPTIONS cards=5)
