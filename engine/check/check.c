@@ -17,6 +17,7 @@ typedef struct allowance {
 typedef struct plan {
   allowance survey, inspection, interpreter;
   int longest; /* of the first round's games */
+  bool some_ended;
 } plan;
 
 static tn_status report(const sim_checker *checker, const plan *p, tn_error *error) {
@@ -39,9 +40,12 @@ static tn_status survey_round(sim_checker *checker, plan *p, uint64_t round, tn_
     TN_TRY(sim_check_advance(checker, false, error));
     TN_TRY(report(checker, p, error));
   }
-  if (!round || !checker->game->facts.setup.max_plies) sim_check_endless(checker);
+  if (!checker->game->facts.setup.max_plies) sim_check_endless(checker);
   checker->findings->games += SIM_CHECK_SLOTS;
-  for (int slot = 0; slot < SIM_CHECK_SLOTS; slot++) checker->findings->steps += (uint64_t)checker->plies[slot];
+  for (int slot = 0; slot < SIM_CHECK_SLOTS; slot++) {
+    checker->findings->steps += (uint64_t)checker->plies[slot];
+    p->some_ended |= sim_check_has_ended(checker, slot);
+  }
   p->survey.spent += omp_get_wtime() - before;
   return TN_OK;
 }
@@ -53,6 +57,8 @@ static tn_status survey(sim_checker *checker, plan *p, tn_error *error) {
     TN_TRY(sim_check_run_kernel(checker, error));
   for (uint64_t round = 1; round < MOST_ROUNDS && p->survey.spent < p->survey.seconds; round++)
     TN_TRY(survey_round(checker, p, round, error));
+  /* Reaching a declared limit is the rules' own choice, unless no game ever ends otherwise. */
+  if (!p->some_ended) sim_check_endless(checker);
   return TN_OK;
 }
 

@@ -87,7 +87,9 @@ tn_status sim_check_begin_round(sim_checker *checker, uint64_t round, tn_error *
 bool sim_check_round_goes_on(const sim_checker *checker);
 /* Plays the actions that were sampled, and checks what they pay and how they end games. */
 tn_status sim_check_advance(sim_checker *checker, bool in_full, tn_error *error);
-/* Looks among a round's unfinished games for one that cannot end. */
+/* Whether a game is over, other than by reaching the ply limit. */
+bool sim_check_has_ended(const sim_checker *checker, int slot);
+/* Takes a game that has not ended, once its round is over, to be endless. */
 void sim_check_endless(sim_checker *checker);
 
 /* These take `play` with its outputs and positions fetched (notation.c, positions.c). */

@@ -67,6 +67,11 @@ tn_status sim_check_advance(sim_checker *checker, bool in_full, tn_error *error)
   return sim_table_sample(play, error);
 }
 
+bool sim_check_has_ended(const sim_checker *checker, int slot) {
+  bool truncated = checker->play.host.out.reason[slot] == checker->info->truncation_reason;
+  return !is_live(checker, slot) && !(truncated && checker->plies[slot] == checker->info->max_plies);
+}
+
 /* The first ply whose position comes back late in the game is where the game was caught, or -1. */
 static int find_trap(const sim_checker *checker, int slot) {
   enum { LATE_PLIES = 512 };
@@ -77,26 +82,18 @@ static int find_trap(const sim_checker *checker, int slot) {
   return -1;
 }
 
-/* Reaching a declared limit is the rules' own choice, unless no game ever ends otherwise. A limit that the user
- * lowered shows nothing. */
+/* A limit that the user lowered shows nothing. */
 void sim_check_endless(sim_checker *checker) {
-  const uint8_t *reasons = checker->play.host.out.reason;
-  int declared = checker->game->facts.setup.max_plies, unfinished = 0, slot = 0;
-  for (int i = SIM_CHECK_SLOTS - 1; i >= 0; i--) {
-    if (reasons[i] && (reasons[i] != checker->info->truncation_reason || checker->plies[i] < checker->ply)) continue;
-    unfinished++;
-    slot = i;
-  }
-  if (!unfinished || (declared && unfinished < SIM_CHECK_SLOTS) ||
-      (checker->ply < SIM_CHECK_HORIZON && (!declared || checker->ply < declared)))
-    return;
+  int declared = checker->game->facts.setup.max_plies, slot = 0;
+  while (slot < SIM_CHECK_SLOTS && sim_check_has_ended(checker, slot)) slot++;
+  if (slot == SIM_CHECK_SLOTS || (checker->ply < SIM_CHECK_HORIZON && (!declared || checker->ply < declared))) return;
   int plies = checker->plies[slot], trap = find_trap(checker, slot);
   checker->plies[slot] = trap >= 0                                ? trap
                          : plies < PLIES_SHOWN_OF_AN_ENDLESS_GAME ? plies
                                                                   : PLIES_SHOWN_OF_AN_ENDLESS_GAME;
-  sim_check_note(checker, SIM_PROBLEM_ENDLESS, slot, "%d of %d games had not ended after %d plies; one %s; %s",
-                 unfinished, SIM_CHECK_SLOTS, plies,
+  sim_check_note(checker, SIM_PROBLEM_ENDLESS, slot, "%s after %d plies; one %s; see ending()%s",
+                 declared ? "no game had ended" : "some games had not ended", plies,
                  trap >= 0 ? "kept coming back to this position" : "began like this",
-                 declared ? "see ending()" : "see ending(), or declare max_plies");
+                 declared ? "" : ", or declare max_plies");
   checker->plies[slot] = plies;
 }

@@ -11,7 +11,7 @@ static const char *const function_names[] = {"start",  "legal",   "legal",  "pla
 
 /* The line of the rules that made a value, if any did. */
 static tn_site origin_of(tn_value value) {
-  for (int id = value.node; id > 0;) {
+  for (int id = value.graph ? value.node : 0; id > 0;) {
     const tn_node *node = &value.graph->nodes[id];
     if (node->site.file && strcmp(node->site.file, __FILE__) != 0) return node->site;
     id = node->operand_count ? node->operands[0] : 0;

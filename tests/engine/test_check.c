@@ -2,8 +2,6 @@
 #include "tests/support/table.h"
 
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Two players fill the cells of a 3x3 board, and whoever fills the last wins. With dice, chance fills one more after
  * each move. The mistake is a field, so that all of them share one set of kernels. */
@@ -174,6 +172,13 @@ Test(check, sound_rules_pass) {
   for (int i = 0; i < COUNT_OF(options); i++) assert_sound(open_filling(NONE, options[i]), 0.05);
 }
 
+/* A game ends before this limit only if it fills the centre by way of the corner. */
+Test(check, reaching_a_declared_limit_is_no_problem_if_some_games_end) {
+  sim_findings findings = check_and_free(open_filling(CORNER_FILLS_CENTRE, "limit=8"), an_instant);
+  cr_assert(findings.problem_count == 1 && findings.problems->kind == SIM_PROBLEM_SYMMETRY);
+  sim_findings_free(&findings);
+}
+
 Test(check, finds_each_mistake_at_its_first_ply) {
   static const struct {
     mistake mistake;
@@ -183,7 +188,7 @@ Test(check, finds_each_mistake_at_its_first_ply) {
   } cases[] = {
       {LAST_CELL_FORBIDDEN, SIM_PROBLEM_STUCK, 8, "no action is legal", ""},
       {TRAP, SIM_PROBLEM_ENDLESS, 4, "after 20000 plies; one kept coming back", ""},
-      {NO_ENDING, SIM_PROBLEM_ENDLESS, 9, "64 of 64 games had not ended after 30 plies", "limit=30"},
+      {NO_ENDING, SIM_PROBLEM_ENDLESS, 9, "no game had ended after 30 plies", "limit=30"},
       {UNDECLARED_REASON, SIM_PROBLEM_REASON, 9, "not declared", ""},
       {BOTH_WIN, SIM_PROBLEM_REWARDS, 9, "add up to 2", ""},
       {INFINITE_PRIZE, SIM_PROBLEM_REWARDS, 9, "a reward of inf", ""},
@@ -232,18 +237,10 @@ Test(check, moves_are_not_named_when_names_are_wrong) {
   sim_findings_free(&findings);
 }
 
-/* This compiler gets a constant wrong, so that the kernels make a mistake that the rules do not. It has no cache. */
 Test(check, finds_a_miscompiled_kernel) {
-  char path[] = "/tmp/simul-faulty-cc-XXXXXX";
-  FILE *script = fdopen(mkstemp(path), "w");
-  cr_assert(script);
-  uint32_t bits;
-  memcpy(&bits, &(float){SAME_MOVER}, sizeof bits);
-  fprintf(script, "#!/bin/sh\nsed -i 's/%#x/0x0/g' \"$1\" && exec cc \"$@\"\n", bits);
-  cr_assert(!fclose(script) && !chmod(path, 0700) && !setenv("SIMUL_CC", path, 1) && !setenv("XDG_CACHE_HOME", "", 1) &&
-            !unsetenv("HOME"));
+  _Static_assert(SAME_MOVER == 20, "the faulty compiler knows it by its number");
+  cr_assert(!setenv("SIMUL_CC", FIXTURES "/faulty_cc", true));
   sim_findings findings = check_and_free(open_filling(NONE, ""), an_instant);
-  unlink(path);
   cr_assert(findings.problem_count);
   const sim_problem *last = &findings.problems[findings.problem_count - 1];
   cr_assert(last->kind == SIM_PROBLEM_KERNELS && strstr(last->message, "the interpreter disagree"), "%s",
