@@ -80,25 +80,6 @@ tn_value sim_cells_and(tn_value cells, tn_value last_action) {
   return tn_concat(0, tn_flatten(cells), tn_flatten(last_action));
 }
 
-static tn_value ring_place(tn_value keys, tn_value ply) {
-  return tn_mod(tn_and(ply, INT32_MAX), tn_shape_of(keys).extent[0]);
-}
-
-tn_value sim_remember(tn_value keys, tn_value ply, tn_value key) { return tn_put(keys, ring_place(keys, ply), key); }
-
-sim_repeats sim_find_repeats(tn_value keys, tn_value ply, tn_value key, tn_value window) {
-  int length = tn_shape_of(keys).extent[0];
-  tn_value zero = tn_number(keys.graph, TN_I32, 0), back = tn_add(zero, 2), limit = tn_min(window, ply);
-  sim_repeats found = {zero, zero};
-  TN_WHILE (tn_le(back, limit), (length - 1) / 2, &back, &found.count, &found.furthest) {
-    tn_value same = tn_eq(tn_take(keys, ring_place(keys, tn_sub(ply, back))), key);
-    found.count = tn_add(found.count, tn_cast(same, TN_I32));
-    found.furthest = tn_where(same, back, found.furthest);
-    back = tn_add(back, 2);
-  }
-  return found;
-}
-
 tn_value sim_mine(const sim_state *state) { return tn_chip(state->field[0], 0, 0); }
 tn_value sim_theirs(const sim_state *state) { return tn_chip(state->field[0], 0, 1); }
 tn_value sim_empty(const sim_state *state) { return tn_not(tn_or(sim_mine(state), sim_theirs(state))); }

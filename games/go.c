@@ -17,7 +17,7 @@ enum {
   KEY,      /* of this position */
   KEYS,     /* of the position before each move */
   REPEATED, /* under superko=lose: the last move repeated a position */
-  EARLIER,  /* the boards before this one, the newest first */
+  EARLIER,  /* the boards before this one */
 };
 enum { TWO_PASSES = 1, MOVE_LIMIT, REPETITION };
 enum { OVERLAP = 1, NO_LIBERTY };
@@ -46,8 +46,7 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
       .symmetries = SIM_EVERY_TURN,
   };
   if (option[HISTORY] > 1)
-    setup->fields[EARLIER] =
-        (sim_field){"earlier", TN_BOOL, TN_SHAPE(option[HISTORY] - 1, 2, size, size), .derived = true};
+    setup->fields[EARLIER] = sim_history_field("earlier", TN_SHAPE(2, size, size), option[HISTORY] - 1);
   return max_plies > LONGEST_GAME ? "max_plies is at most 5000, because every position is remembered for superko"
                                   : NULL;
 }
@@ -164,9 +163,7 @@ static void play(sim_state *s, tn_value action) {
   s->field[LOST] = tn_stack(tn_or(tn_chip(s->field[LOST], 0, 1), m.captured), tn_chip(s->field[LOST], 0, 0));
   s->field[KEY] = m.key;
   s->field[PASSES] = tn_where(tn_any(m.stone), 0, tn_add(s->field[PASSES], 1));
-  if (s->option[HISTORY] > 1)
-    s->field[EARLIER] =
-        tn_flip(tn_slice(tn_concat(0, tn_stack(s->field[STONES]), s->field[EARLIER]), 0, 0, s->option[HISTORY] - 1), 1);
+  if (s->option[HISTORY] > 1) s->field[EARLIER] = sim_record_board(s->field[EARLIER], s->ply, s->field[STONES]);
   sim_end_turn(s, m.mine, m.theirs);
 }
 
@@ -191,12 +188,12 @@ static tn_value payoff(const sim_state *s, tn_value reason) {
 }
 
 static tn_value observe(const sim_state *s, tn_value player) {
-  int size = s->option[SIZE];
-  tn_value boards = tn_stack(s->field[STONES]);
-  if (s->option[HISTORY] > 1) boards = tn_concat(0, boards, s->field[EARLIER]);
-  boards = tn_where(tn_eq(player, s->to_play), boards, tn_flip(boards, 1));
-  return tn_concat(0, tn_reshape(boards, TN_SHAPE(2 * s->option[HISTORY], size, size)),
-                   tn_broadcast(tn_eq(player, 1), TN_SHAPE(1, size, size)));
+  tn_value planes = sim_stones_seen_by(s, player), moves = tn_eq(player, s->to_play);
+  for (int back = 1; back < s->option[HISTORY]; back++) {
+    tn_value stones = sim_recall_board(s->field[EARLIER], s->ply, back, tn_shape_of(s->field[STONES]));
+    planes = tn_concat(0, planes, sim_swap_if(back % 2 ? moves : tn_not(moves), stones));
+  }
+  return tn_concat(0, planes, tn_stack(tn_broadcast(tn_eq(player, 1), sim_board_shape(s))));
 }
 
 /* ---- Starting, from an empty board or any other ---- */

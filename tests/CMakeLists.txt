@@ -7,12 +7,13 @@ function(simul_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
-# These need no framework, so that they build under an emulator and on a GPU machine.
-add_subdirectory(devices)
-
 if(PkgConfig_FOUND)
   pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
 endif()
+
+# These need no framework, so that they build under an emulator and on a GPU machine.
+add_subdirectory(devices)
+
 if(NOT CRITERION_FOUND)
   message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")
   return()

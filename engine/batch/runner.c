@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-static tn_device *open_device(const sim_game *game, const sim_machine *machine, tn_error *error) {
-  return tn_device_open(&(tn_device_options){machine->device, machine->threads, game->prebuilt}, error);
+static tn_device *open_device(const sim_game *game, const sim_machine *machine, bool explaining, tn_error *error) {
+  return tn_device_open(
+      &(tn_device_options){machine->device, machine->threads, game->prebuilt, machine->stream, explaining}, error);
 }
 
 tn_status sim_runner_clear_faults(sim_runner *runner, tn_error *error) {
@@ -15,7 +16,7 @@ tn_status sim_runner_clear_faults(sim_runner *runner, tn_error *error) {
 tn_status sim_runner_open(sim_runner *runner, const sim_game *game, const sim_machine *machine, bool adjudicate,
                           tn_error *error) {
   tn_error cause;
-  *runner = (sim_runner){game, open_device(game, machine, &cause)};
+  *runner = (sim_runner){game, open_device(game, machine, false, &cause)};
   if (runner->device) runner->faults = tn_allocate(runner->device, (SIM_FAULTS + 1) * sizeof(uint64_t), &cause);
   if (!runner->faults) return tn_fail(error, cause.status, "%s", cause.message);
   runner->memory = tn_device_capacity(runner->device);
@@ -81,7 +82,7 @@ tn_status sim_runner_launch(sim_runner *runner, sim_kernel kernel, int64_t items
 tn_status sim_kernel_explain(const sim_game *game, const sim_machine *machine, int kernel, tn_report *report,
                              FILE *source, tn_error *error) {
   tn_error cause;
-  tn_device *device = open_device(game, machine, &cause);
+  tn_device *device = open_device(game, machine, true, &cause);
   if (!device) return tn_fail(error, cause.status, "%s", cause.message);
   tn_graph *graph = sim_kernel_graph(game, kernel);
   tn_status status = tn_explain(device, graph, report, source, error);

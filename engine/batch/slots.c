@@ -104,6 +104,10 @@ tn_status sim_batch_fork(sim_batch *to, const int32_t *slots, sim_batch *from, c
   selection target, source = {0};
   tn_status status = choose(&target, to, slots, count, true, error);
   if (!status) status = choose(&source, from, sources, count, false, error);
+  /* Work on two streams has no order, except by waiting. */
+  bool apart = to->options.machine.stream != from->options.machine.stream;
+  if (!status && apart) status = tn_synchronize(from->runner.device, error);
   if (!status) status = fork_selected(&target, &source, error);
+  if (!status && apart) status = tn_synchronize(to->runner.device, error);
   return finish(&target, finish(&source, status));
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SHORTEST_ARRAY = 33, MAX_PACKED_WORDS = 384, MAX_FIELD_CELLS = 1 << 16, STREAM_BITS = 8 };
+enum { MAX_PACKED_WORDS = 384, MAX_FIELD_CELLS = 1 << 16, STREAM_BITS = 8 };
 
 static int round_up(int value, int step) { return (value + step - 1) / step * step; }
 static int bits_for(int largest) { return 32 - __builtin_clz((unsigned)largest | 1); }
@@ -64,7 +64,7 @@ tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
     if (!*field->name) continue;
     sim_place *place = &facts->places[i];
     *place = measure(field, bits[i] ? bits[i] : 8 * tn_type_bytes(field->type));
-    if (field->type == TN_U64 && place->runs >= SHORTEST_ARRAY && facts->region_count < SIM_MAX_REGIONS) {
+    if (field->type == TN_U64 && place->runs >= SIM_SHORTEST_ARRAY && facts->region_count < SIM_MAX_REGIONS) {
       facts->region_words[place->region = facts->region_count++] = place->runs;
       continue;
     }

@@ -45,8 +45,11 @@ static void explain(void *context) {
     const tn_code *code = tn_lower_kernel(&j->arena, kernel, j->target);
     count_costs(j->report, kernel, code);
     j->report->prebuilt &= tn_find_prebuilt(j->device, kernel) != NULL;
+    tn_error error;
+    if (j->device->backend.measure && j->device->backend.measure(j->device, kernel, j->report, &error))
+      tn_arena_escape(&j->arena, error.status, (tn_site){0}, "%s", error.message);
     if (!j->file) continue;
-    tn_emit_prelude(j->file, j->target, code->lane_bits);
+    tn_emit_prelude(j->file, j->target, tn_frame_of(code));
     tn_emit_kernel(j->file, code, TN_KERNEL_NAME);
   }
 }
@@ -68,7 +71,7 @@ static void write_kernels(void *context) {
   job *j = context;
   entry *entries = NULL;
   int count = 0;
-  tn_emit_prelude(j->file, j->target, 64);
+  tn_emit_prelude(j->file, j->target, (tn_frame){.lane_bits = 64});
   for (int i = 0; i < j->count; i++) {
     const tn_schedule *schedule = tn_make_schedule(&j->arena, j->graphs[i]);
     for (const tn_kernel *kernel = schedule->kernels; kernel < schedule->kernels + schedule->kernel_count; kernel++) {

@@ -1,5 +1,6 @@
 /* Prints a kernel, a statement for each live instruction. Every operation is a call into the prelude, which is what
  * differs between targets: `s_` for a uniform value, `v_` for a varying word and `m_` for a varying mask.
+ * Where a lane is a thread, its arithmetic is `s_` too.
  * Nothing that a user wrote reaches the source, except as numbers. */
 #include "tensor/emit/emit.h"
 
@@ -42,7 +43,8 @@ static void declare(const emitter *e, const tn_instruction *x) {
 
 static void arithmetic(const emitter *e, const tn_instruction *x) {
   const tn_lane_row *row = &tn_lane_ops[x->op];
-  PRINT("%c_%s(", !x->varying ? 's' : x->is_mask && !(row->flags & TN_LANE_MASK) ? 'm' : 'v', row->function);
+  bool on_masks = x->varying && x->is_mask && !(row->flags & TN_LANE_MASK);
+  PRINT("%c_%s(", on_masks ? 'm' : x->varying && e->code->vectors ? 'v' : 's', row->function);
   for (int i = 0; i < row->operands; i++) {
     if (i) PRINT(", ");
     value(e, x->operands[i], x->varying && !(row->flags & TN_LANE_RAW_LAST && i == row->operands - 1));
@@ -168,13 +170,27 @@ static void declare_memory(const emitter *e, int index) {
 
 static bool is_total(const tn_instruction *x) { return x->live && (x->op == TN_LANE_TOTAL || x->op == TN_LANE_LEAST); }
 
-static void declare_ports(const emitter *e) {
-  const tn_code *code = e->code;
-  bool used[TN_MAX_PORTS] = {0};
+static void find_ports(const tn_code *code, bool used[TN_MAX_PORTS]) {
   for (const tn_instruction *x = code->at; x < code->at + code->count; x++)
     if (x->live && (x->op == TN_LANE_ARGUMENT || x->op == TN_LANE_BOUND)) used[x->number] = true;
   for (const tn_memory *memory = code->memories; memory < code->memories + code->memory_count; memory++)
     if (memory->live && memory->kind == TN_MEMORY_PORT) used[memory->port] = true;
+}
+
+tn_frame tn_frame_of(const tn_code *code) {
+  tn_frame frame = {code->lane_bits, code->lanes, TN_MAX_PORTS};
+  bool used[TN_MAX_PORTS] = {0};
+  find_ports(code, used);
+  while (frame.ports > 1 && !used[frame.ports - 1]) frame.ports--;
+  for (const tn_instruction *x = code->at; x < code->at + code->count; x++)
+    if (x->live && x->op == TN_LANE_WRITE_BITS && code->memories[x->memory].count > frame.staged_words)
+      frame.staged_words = (int)code->memories[x->memory].count;
+  return frame;
+}
+
+static void declare_ports(const emitter *e) {
+  bool used[TN_MAX_PORTS] = {0};
+  find_ports(e->code, used);
   for (int port = 0; port < TN_MAX_PORTS; port++)
     if (used[port]) PRINT("  const argument port%d = ARGUMENT(%d);\n", port, port);
 }

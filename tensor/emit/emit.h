@@ -17,12 +17,21 @@ typedef struct tn_target {
   const char *prelude[6]; /* ends with NULL */
 } tn_target;
 
-/* Best first, ending with a null name. */
+/* The CPUs, best first, ending with a null name. */
 extern const tn_target tn_targets[];
+extern const tn_target tn_cuda_target;
+extern const char tn_text_cuda_moves[];
 const tn_target *tn_find_target(const char *name);
 
 tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target);
-void tn_emit_prelude(FILE *file, const tn_target *target, int lane_bits);
+/* What a prelude must know of the kernels that follow it. */
+typedef struct tn_frame {
+  int lane_bits, lanes;
+  int ports;        /* one more than the last that is used */
+  int staged_words; /* of the longest row of bools that is written */
+} tn_frame;
+tn_frame tn_frame_of(const tn_code *code);
+void tn_emit_prelude(FILE *file, const tn_target *target, tn_frame frame);
 /* Defines the function `name`, which runs the items from `first` to `end`. */
 void tn_emit_kernel(FILE *file, const tn_code *code, const char *name);
 

@@ -123,7 +123,7 @@ typedef struct tn_memory {
 
 /* What lowering needs to know of a machine. */
 typedef struct tn_machine {
-  int vector_bytes; /* 0 where each item has a thread of its own */
+  int vector_bytes; /* 0 where each lane is a thread */
   int registers;
   int tile; /* the items that a tile of TN_TILES memory holds */
 } tn_machine;
@@ -140,6 +140,7 @@ typedef struct tn_code {
   int copies; /* of the varying work, interleaved to hide latency */
   int array_copies;
   bool wide;
+  bool vectors; /* the lanes are those of a vector, not threads */
 } tn_code;
 
 /* Every launch is split at multiples of this, which `items` times `copies` divides. */

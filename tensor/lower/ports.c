@@ -43,11 +43,12 @@ tn_lowered tn_lower_input(tn_lowering *l, const tn_node *node) {
   return (tn_lowered){.cells = cells};
 }
 
-/* Neighbouring cells are joined into the widest stores that stay aligned, so that a short row is one vector. */
+/* Neighbouring cells are joined into the widest stores that stay aligned, so that a short row is one vector. A GPU
+ * would fault on those, unless the caller had aligned the whole buffer as well. */
 static void write_numbers(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
   tn_address address = port_array(l, node)->first;
   int count = tn_count(node), size = address.size;
-  int joined = (count & -count) < 8 / size ? count & -count : 8 / size;
+  int joined = !l->code->vectors ? 1 : (count & -count) < 8 / size ? count & -count : 8 / size;
   for (int cell = 0; cell < count; cell += joined) {
     tn_lane word = WORD(0);
     for (int i = 0; i < joined; i++)

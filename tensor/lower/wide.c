@@ -319,6 +319,7 @@ tn_code *tn_lower_wide(tn_arena *arena, const tn_graph *graph, const tn_machine 
   puller w = {tn_code_create(arena, machine, lane_bits_for(graph, machine)), graph, TN_NEW(arena, memo, graph->count)};
   const tn_node *output = &graph->nodes[graph->count - 1];
   w.code->wide = true;
+  if (!w.code->vectors) w.code->lanes = TN_RAGGED_PARTS;
   /* Half of the registers hold running totals. */
   w.code->items = machine->vector_bytes && has_reduce(graph) ? machine->registers / 2 / BLOCK_VECTORS : 1;
   tn_lane always = tn_code_truth(w.code, true);

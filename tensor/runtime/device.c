@@ -14,12 +14,14 @@ static tn_status interpret(tn_device *device, const tn_loaded *loaded, int64_t b
   return tn_interpret(loaded->kernel->graph, TN_CPU_TILE, batch, arguments, error);
 }
 
-static tn_status complete(tn_device *device, const char *name, tn_error *error) {
+static tn_status complete(tn_device *device, const tn_device_options *options, tn_error *error) {
+  const char *name = options->name ? options->name : "cpu";
   if (device->threads < 1 || device->threads > TN_MAX_THREADS)
     return tn_fail(error, TN_INVALID, "cannot use %d threads; choose from 1 to %d", device->threads, TN_MAX_THREADS);
   if (!strncasecmp(name, "cpu", 3)) return tn_open_cpu(device, name, error);
+  if (!strncasecmp(name, "cuda", 4)) return tn_open_cuda(device, options, error);
   if (strcasecmp(name, "interpreter") != 0)
-    return tn_fail(error, TN_INVALID, "there is no device '%s'; choose cpu or interpreter", name);
+    return tn_fail(error, TN_INVALID, "there is no device '%s'; choose cpu, cuda or interpreter", name);
   tn_use_host_memory(device);
   device->backend.launch = interpret;
   snprintf(device->name, sizeof device->name, "interpreter");
@@ -35,17 +37,25 @@ tn_device *tn_device_open(const tn_device_options *options, tn_error *error) {
   }
   device->threads = given.threads ? given.threads : omp_get_max_threads();
   device->prebuilt = given.prebuilt;
-  if (complete(device, given.name ? given.name : "cpu", error) == TN_OK) return device;
+  if (complete(device, &given, error) == TN_OK) return device;
   tn_device_close(device);
   return NULL;
 }
 
-void tn_device_close(tn_device *device) { free(device); }
+void tn_device_close(tn_device *device) {
+  if (device && device->backend.close) device->backend.close(device);
+  free(device);
+}
+
+tn_status tn_synchronize(tn_device *device, tn_error *error) {
+  return device->backend.synchronize ? device->backend.synchronize(device, error) : TN_OK;
+}
+
 const char *tn_device_name(const tn_device *device) { return device->name; }
 int tn_device_threads(const tn_device *device) { return device->threads; }
 uint64_t tn_device_capacity(const tn_device *device) { return device->capacity; }
 bool tn_devices_share_memory(const tn_device *a, const tn_device *b) {
-  return a->backend.allocate == b->backend.allocate;
+  return a->backend.allocate == b->backend.allocate && a->number == b->number;
 }
 
 void *tn_allocate(tn_device *device, size_t bytes, tn_error *error) {
@@ -89,6 +99,8 @@ typedef struct printing {
   tn_arena arena;
   const tn_target *target;
   tn_loaded *loaded;
+  const char *text;
+  int ports;
   FILE *file;
 } printing;
 
@@ -96,16 +108,31 @@ static void print_kernel(void *context) {
   printing *p = context;
   const tn_code *code = tn_lower_kernel(&p->arena, p->loaded->kernel, p->target);
   p->loaded->cost = tn_code_cost(code);
-  tn_emit_prelude(p->file, p->target, code->lane_bits);
+  p->loaded->lanes = code->lanes;
+  tn_emit_prelude(p->file, p->target, tn_frame_of(code));
   tn_emit_kernel(p->file, code, TN_KERNEL_NAME);
 }
 
-tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error) {
+static void print_text(void *context) {
+  printing *p = context;
+  tn_emit_prelude(p->file, p->target, (tn_frame){64, 1, p->ports});
+  fputs(p->text, p->file);
+}
+
+static tn_status print(printing p, void (*work)(void *), char **source, tn_error *error) {
   size_t size;
-  printing p = {.target = device->target, .loaded = loaded, .file = open_memstream(source, &size)};
-  tn_status status = p.file ? tn_arena_attempt(&p.arena, print_kernel, &p, error) : TN_OK;
+  p.file = open_memstream(source, &size);
+  tn_status status = p.file ? tn_arena_attempt(&p.arena, work, &p, error) : TN_OK;
   tn_arena_free(&p.arena);
   bool whole = p.file && !ferror(p.file);
   if (p.file && fclose(p.file)) whole = false;
   return status || whole ? status : tn_fail(error, TN_NO_MEMORY, "out of memory while writing a kernel");
+}
+
+tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error) {
+  return print((printing){.target = device->target, .loaded = loaded}, print_kernel, source, error);
+}
+
+tn_status tn_handwritten_source(const tn_device *device, const char *text, int ports, char **source, tn_error *error) {
+  return print((printing){.target = device->target, .text = text, .ports = ports}, print_text, source, error);
 }

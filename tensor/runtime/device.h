@@ -12,8 +12,9 @@
 typedef struct tn_loaded {
   const tn_kernel *kernel;
   void (*run)(const void *arguments, uint64_t first, uint64_t end);
-  void *module;
+  void *module, *function; /* the function is a GPU's */
   uint64_t cost;
+  int lanes;
   bool uneven; /* items differ in how long they take */
 } tn_loaded;
 
@@ -28,6 +29,10 @@ typedef struct tn_backend {
   tn_status (*copy_tiles)(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
   tn_status (*list_true)(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
                          int32_t *indices, tn_error *error);
+  /* These may be NULL. */
+  tn_status (*synchronize)(tn_device *device, tn_error *error);
+  tn_status (*measure)(const tn_device *device, const tn_kernel *kernel, tn_report *report, tn_error *error);
+  void (*close)(tn_device *device);
 } tn_backend;
 
 struct tn_device {
@@ -35,6 +40,8 @@ struct tn_device {
   char name[32];
   const tn_target *target; /* NULL for the interpreter */
   const tn_prebuilt *const *prebuilt;
+  struct tn_gpu *gpu;
+  int number; /* of a GPU */
   int threads;
   uint64_t capacity;
 };
@@ -43,8 +50,12 @@ const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *ke
 /* Lowers and prints a kernel for the device, and notes its cost. The caller frees the source. */
 tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error);
 
+/* The same for the text of a kernel that is no graph. */
+tn_status tn_handwritten_source(const tn_device *device, const char *text, int ports, char **source, tn_error *error);
+
 /* Each completes a device whose options are filled in. */
 tn_status tn_open_cpu(tn_device *device, const char *name, tn_error *error);
+tn_status tn_open_cuda(tn_device *device, const tn_device_options *options, tn_error *error);
 void tn_use_host_memory(tn_device *device);
 
 /* Compiles C to a shared object through the cache, and opens it (compile.c). */

@@ -145,6 +145,7 @@ tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *argument
   TN_TRY(check_arguments(program, arguments, error));
   if (schedule->temporary_count) {
     TN_TRY(reserve_temporaries(program, batch, error));
+    memset(extended, 0, sizeof extended);
     memcpy(extended, arguments, (size_t)program->argument_count * sizeof *arguments);
     for (int i = 0; i < schedule->temporary_count; i++)
       extended[schedule->temporaries[i].port] = (tn_argument){program->temporaries[i], 0};

@@ -13,3 +13,5 @@ foreach(set IN LISTS SIMUL_ALL_SETS)
   endif()
 endforeach()
 simul_add_test(games-interpreter compare-games cpu interpreter 9 30 connect_four:layout=hwc othello:size=6 hex:size=5 go:size=4)
+
+add_subdirectory(cuda)

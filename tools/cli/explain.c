@@ -1,4 +1,4 @@
-/* `simul explain`: what a game's kernels cost and what a batch holds, found without compiling or running anything. */
+/* `simul explain`: what a game's kernels cost and what a batch holds, found without running anything. */
 #include "tools/cli/output.h"
 #include "tools/cli/request.h"
 
@@ -33,11 +33,17 @@ static tn_status examine(const cli_request *request, explanation *e, tn_error *e
 
 static json_t *kernel_json(const explanation *e, int kernel) {
   const tn_report *report = &e->reports[kernel];
-  return json_pack("{s:s, s:i, s:i, s:i, s:i, s:i, s:i, s:o, s:o, s:b, s:O*}", "name", sim_kernel_name(kernel),
-                   "passes", report->kernels, "lanes", report->lanes, "operations", report->operations, "loops",
-                   report->loops, "regions", report->regions, "array_copies", report->array_copies, "bytes_read",
-                   cli_json_count(report->bytes_read), "bytes_written", cli_json_count(report->bytes_written),
-                   "prebuilt", report->prebuilt, "source", e->sources[kernel]);
+  json_t *facts =
+      json_pack("{s:s, s:i, s:i, s:i, s:i, s:i, s:i, s:o, s:o, s:b, s:O*}", "name", sim_kernel_name(kernel), "passes",
+                report->kernels, "lanes", report->lanes, "operations", report->operations, "loops", report->loops,
+                "regions", report->regions, "array_copies", report->array_copies, "bytes_read",
+                cli_json_count(report->bytes_read), "bytes_written", cli_json_count(report->bytes_written), "prebuilt",
+                report->prebuilt, "source", e->sources[kernel]);
+  if (report->registers)
+    json_object_update_new(facts, json_pack("{s:i, s:i, s:i, s:i}", "registers", report->registers, "spilled_bytes",
+                                            report->spilled_bytes, "stack_bytes", report->stack_bytes, "shared_bytes",
+                                            report->shared_bytes));
+  return facts;
 }
 
 static json_t *explanation_json(const cli_request *request, const explanation *e) {
@@ -65,6 +71,10 @@ static void print_explanation(const cli_request *request, const explanation *e) 
            report->lanes, report->operations, report->loops, report->regions, report->array_copies, report->bytes_read,
            report->bytes_written, report->prebuilt ? "yes" : "no");
   }
+  if (e->reports->registers) puts("\nkernel   registers  spilled bytes  stack bytes  shared bytes a block");
+  for (const tn_report *report = e->reports; report < e->reports + SIM_KERNELS && report->registers; report++)
+    printf("%-8s %9d %14d %12d %21d\n", sim_kernel_name((int)(report - e->reports)), report->registers,
+           report->spilled_bytes, report->stack_bytes, report->shared_bytes);
   for (int kernel = 0; kernel < SIM_KERNELS; kernel++)
     if (e->sources[kernel])
       printf("\n/* ---- %s ---- */\n%s", sim_kernel_name(kernel), json_string_value(e->sources[kernel]));

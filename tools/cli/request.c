@@ -119,7 +119,9 @@ tn_status cli_request_open(const cli_command *command, cli_request *request, tn_
     if (!request->game) return error->status;
   }
   if (!takes(command, CLI_DEVICE)) return TN_OK;
-  request->device = tn_device_open(&(tn_device_options){request->machine.device, request->machine.threads}, error);
+  tn_device_options options = {request->machine.device, request->machine.threads,
+                               .only_to_explain = command->perform == cli_explain};
+  request->device = tn_device_open(&options, error);
   return request->device ? TN_OK : error->status;
 }
 

@@ -12,6 +12,7 @@ typedef struct sim_machine {
   const char *device; /* as tn_device_options.name */
   int threads;
   uint64_t memory; /* the most bytes to take; by default, all that the device has */
+  void *stream;    /* as tn_device_options.stream */
 } sim_machine;
 
 /* ---- Batches ---- */

@@ -6,6 +6,8 @@
 #include <simul/game.h>
 
 enum { SIM_MAX_OPTIONS = 8, SIM_MAX_FLAWS = 8 };
+/* A field of this many u64 or more stays in memory, where a kernel touches only the words that it indexes. */
+enum { SIM_SHORTEST_ARRAY = 33 };
 
 typedef enum sim_option_kind {
   SIM_INTEGER,

@@ -40,6 +40,15 @@ typedef struct sim_repeats {
  * never past the start of the game or the length of the ring. */
 sim_repeats sim_find_repeats(tn_value keys, tn_value ply, tn_value key, tn_value window);
 
+/* ---- Earlier boards, for observations. Recording one writes that board alone, however long the history. ---- */
+
+/* A derived field that holds the last `depth` boards of this shape. */
+sim_field sim_history_field(const char *name, tn_shape board, int depth);
+/* Records the board as it is before the action at `ply`. */
+tn_value sim_record_board(tn_value history, tn_value ply, tn_value board);
+/* The board from 1 to `depth` plies ago; empty if the game had not begun. */
+tn_value sim_recall_board(tn_value history, tn_value ply, int back, tn_shape board);
+
 /* ---- Two players who alternate, with their stones in field 0 as bool[2, rows, columns], the mover's first ---- */
 
 tn_shape sim_board_shape(const sim_state *state);

@@ -26,6 +26,11 @@
        : load_each(from, size, m, v_index()))
 
 #if LANE_BITS == 64
+#define v_gather(from, size, m, index)                                                                            \
+  ((size) == 8 ? (word)_mm256_mask_i64gather_epi64(_mm256_setzero_si256(), (const i64 *)(from), (__m256i)(index), \
+                                                   (__m256i)(m), 8)                                               \
+               : load_each(from, size, m, index))
+
 /* Compilers convert these lane by lane. */
 #define v_load_narrow v_load_narrow
 INLINE word v_load_narrow(const u8 *from, int size) {

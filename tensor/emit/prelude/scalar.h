@@ -5,7 +5,11 @@
 #ifndef TENSOR_EMIT_PRELUDE_SCALAR_H
 #define TENSOR_EMIT_PRELUDE_SCALAR_H
 
-#ifndef INLINE
+#ifdef __CUDACC_RTC__
+#define INLINE static __device__ __forceinline__
+#define OUTLINE INLINE
+#define s_count(a) ((u64)__popcll(a))
+#else
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline, unused))
 #define s_count(a) ((u64)__builtin_popcountll(a))
@@ -53,10 +57,9 @@ enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
   a = TRADE(a, 0x0f0f0f0f0f0f0f0f, 4), a = TRADE(a, 0x3333333333333333, 2), TRADE(a, 0x5555555555555555, 1)
 #define TRANSPOSE(a) \
   a = EXCHANGE(a, 0x00aa00aa00aa00aa, 7), a = EXCHANGE(a, 0x0000cccc0000cccc, 14), EXCHANGE(a, 0xf0f0f0f0, 28)
-#ifndef s_reverse_bytes
+
 INLINE u64 s_reverse_bytes(u64 a) { return REVERSE_BYTES(a); }
 INLINE u64 s_mirror_bytes(u64 a) { return MIRROR_BYTES(a); }
-#endif
 INLINE u64 s_transpose(u64 a) { return TRANSPOSE(a); }
 
 /* The place of the n-th set bit, from 0, among the low `width`. If there is none, the result has no meaning. */

@@ -21,10 +21,13 @@ typedef struct tn_prebuilt {
 
 typedef struct tn_device_options {
   /* NULL or "cpu" for this processor's best instruction set; "cpu:sse2", "cpu:avx2", "cpu:avx512" or "cpu:neon" for a
-   * given one; "interpreter" for the slow reference. */
+   * given one; "cuda" or "cuda:N" for an NVIDIA GPU; "interpreter" for the slow reference. A name such as "cuda:sm_75"
+   * needs no GPU, and serves tn_explain() only. */
   const char *name;
   int threads;                        /* 0 for every core */
   const tn_prebuilt *const *prebuilt; /* tables to search before compiling, ending with NULL; may be NULL */
+  void *stream;         /* a GPU's: the CUstream or cudaStream_t that all work is queued on; NULL for the default one */
+  bool only_to_explain; /* where "cuda" finds no GPU, it means "cuda:sm_90" */
 } tn_device_options;
 
 enum { TN_MAX_THREADS = 1024 };
@@ -33,11 +36,15 @@ tn_device *tn_device_open(const tn_device_options *options, tn_error *error);
 void tn_device_close(tn_device *device);
 /* The resolved name, such as "cpu:avx2". */
 const char *tn_device_name(const tn_device *device);
+/* On a GPU, its multiprocessors. */
 int tn_device_threads(const tn_device *device);
 /* Whether memory from one, tiles included, serves the other. */
 bool tn_devices_share_memory(const tn_device *a, const tn_device *b);
 /* The most memory that this process could be given there. */
 uint64_t tn_device_capacity(const tn_device *device);
+
+/* On a GPU, runs and copies within the device are only queued. This waits for them, as do transfers and releases. */
+tn_status tn_synchronize(tn_device *device, tn_error *error);
 
 /* Zeroed memory on the device, aligned to 64 bytes. */
 void *tn_allocate(tn_device *device, size_t bytes, tn_error *error);
@@ -96,7 +103,7 @@ tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *
 tn_status tn_list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t cells, int64_t *offsets,
                        int32_t *indices, tn_error *error);
 
-/* ---- Looking inside, without compiling or running ---- */
+/* ---- Looking inside, without running ---- */
 
 typedef struct tn_report {
   int kernels;
@@ -106,6 +113,7 @@ typedef struct tn_report {
   int array_copies;                   /* updates that could not be made in place */
   uint64_t bytes_read, bytes_written; /* per item, if every port is given and read whole */
   bool prebuilt;                      /* no compiler is needed */
+  int registers, spilled_bytes, stack_bytes, shared_bytes; /* on a GPU: for a thread, but the last for a block */
 } tn_report;
 
 /* Writes the kernels' source to `source` unless that is NULL. */

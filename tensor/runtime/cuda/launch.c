@@ -1,0 +1,113 @@
+/* Loads and launches kernels on a GPU. A launch only queues work on the stream. */
+#include "tensor/emit/prelude/cuda_moves.h"
+#include "tensor/runtime/cuda/gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WARP = 32, BLOCK_THREADS = 128 }; /* as in prelude/cuda.h */
+
+static tn_status load_source(tn_device *device, const char *source, tn_loaded *loaded, tn_error *error) {
+  tn_bytes cubin;
+  CUmodule module = NULL;
+  CUfunction function = NULL;
+  TN_TRY(tn_compile_cubin(device->gpu, source, &cubin, error));
+  tn_status status = TN_DRIVE(device, error, cuModuleLoadData, &module, cubin.data + sizeof(tn_cubin_facts));
+  free(cubin.data);
+  if (status) return status;
+  loaded->module = module;
+  status = TN_DRIVE(device, error, cuModuleGetFunction, &function, module, TN_KERNEL_NAME);
+  loaded->function = function;
+  return status;
+}
+
+static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
+  char *source = NULL;
+  tn_status status = tn_kernel_source(device, loaded, &source, error);
+  if (!status) status = load_source(device, source, loaded, error);
+  free(source);
+  return status;
+}
+
+static void unload(tn_device *device, tn_loaded *loaded) {
+  if (!loaded->module) return;
+  tn_synchronize(device, NULL);
+  (void)TN_DRIVE(device, NULL, cuModuleUnload, loaded->module);
+}
+
+static tn_status measure(const tn_device *device, const tn_kernel *kernel, tn_report *report, tn_error *error) {
+  char *source = NULL;
+  tn_bytes cubin = {0};
+  tn_cubin_facts facts = {0};
+  tn_status status = tn_kernel_source(device, &(tn_loaded){kernel}, &source, error);
+  if (!status) status = tn_compile_cubin(device->gpu, source, &cubin, error);
+  if (!status) memcpy(&facts, cubin.data, sizeof facts);
+  free(source);
+  free(cubin.data);
+  if (facts.registers > report->registers) report->registers = facts.registers;
+  if (facts.stack_bytes > report->stack_bytes) report->stack_bytes = facts.stack_bytes;
+  if (facts.shared_bytes > report->shared_bytes) report->shared_bytes = facts.shared_bytes;
+  report->spilled_bytes += facts.spilled_bytes;
+  return status;
+}
+
+/* The driver copies as many of the arguments as the kernel declares, which are those up to its last port. */
+static tn_status queue(tn_device *device, const tn_loaded *loaded, uint64_t threads, uint64_t end,
+                       const tn_argument *arguments, tn_error *error) {
+  uint64_t blocks = (threads + BLOCK_THREADS - 1) / BLOCK_THREADS;
+  void *parameters[] = {(void *)arguments, &end};
+  if (blocks > INT32_MAX)
+    return tn_fail(error, TN_INVALID, "a batch of %llu is too large for one launch on a GPU", (unsigned long long)end);
+  return TN_DRIVE(device, error, cuLaunchKernel, loaded->function, (unsigned)blocks, 1, 1, BLOCK_THREADS, 1, 1, 0,
+                  device->gpu->stream, parameters, NULL);
+}
+
+static tn_status launch(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+                        tn_error *error) {
+  return queue(device, loaded, (uint64_t)batch * (uint64_t)loaded->lanes, (uint64_t)batch, arguments, error);
+}
+
+static tn_status move(tn_device *device, int64_t threads, int64_t items, const tn_argument *arguments,
+                      tn_error *error) {
+  tn_loaded *moves = &device->gpu->moves;
+  if (!moves->function) {
+    char *source = NULL;
+    tn_status status = tn_handwritten_source(device, tn_text_cuda_moves, MOVE_PORTS, &source, error);
+    if (!status) status = load_source(device, source, moves, error);
+    free(source);
+    if (status) return status;
+  }
+  return queue(device, moves, (uint64_t)threads, (uint64_t)items, arguments, error);
+}
+
+static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
+  const tn_argument arguments[] = {[MOVE_TO] = {copy->to, copy->to_rows},
+                                   [MOVE_FROM] = {(void *)copy->from, copy->from_rows},
+                                   [MOVE_TO_INDEX] = {(void *)copy->to_index, MOVE_COPY},
+                                   [MOVE_FROM_INDEX] = {(void *)copy->from_index, (uint64_t)copy->words}};
+  return move(device, copy->items, copy->items, arguments, error);
+}
+
+static tn_status list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
+                           int32_t *indices, tn_error *error) {
+  if (!rows) return tn_upload(device, offsets, &rows, sizeof rows, error);
+  const int64_t threads[] = {
+      [MOVE_COUNT] = (rows + MOVE_SEGMENT - 1) / MOVE_SEGMENT * WARP, [MOVE_CARRY] = WARP, [MOVE_LIST] = rows};
+  for (uint64_t job = MOVE_COUNT; job <= MOVE_LIST; job++) {
+    const tn_argument arguments[] = {[MOVE_TO] = {offsets},
+                                     [MOVE_FROM] = {(void *)packed},
+                                     [MOVE_JOB] = {indices, job},
+                                     [MOVE_WORDS] = {NULL, (uint64_t)words}};
+    TN_TRY(move(device, threads[job], rows, arguments, error));
+  }
+  return TN_OK;
+}
+
+void tn_use_gpu_kernels(tn_backend *backend) {
+  backend->load = load;
+  backend->unload = unload;
+  backend->measure = measure;
+  backend->launch = launch;
+  backend->copy_tiles = copy_tiles;
+  backend->list_true = list_true;
+}

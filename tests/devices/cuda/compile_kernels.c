@@ -1,0 +1,39 @@
+/* Compiles every kernel of every shipped game with NVRTC, and some random graphs, and prints what each needs:
+ *
+ *   compile-kernels cuda:sm_90
+ *
+ * It fails if a game spills registers, and exits with 77 if there is no NVRTC. */
+#include "games/registry.h"
+#include "tests/devices/random_graph.h"
+
+enum { SKIPPED = 77, GRAPHS = 4 };
+
+static bool compiles(tn_device *device, tn_graph *graph, const char *name, const char *part, bool may_spill) {
+  tn_error error;
+  tn_report report;
+  tn_status status = tn_explain(device, graph, &report, NULL, &error);
+  tn_graph_free(graph);
+  if (status) printf("%s %s: %s\n", name, part, error.message);
+  else printf("%s %s: %d registers, %d bytes spilled\n", name, part, report.registers, report.spilled_bytes);
+  return !status && report.registers && (may_spill || !report.spilled_bytes);
+}
+
+int main(int count, char **arguments) {
+  tn_error error;
+  tn_device *device = count == 2 ? tn_device_open(&(tn_device_options){arguments[1]}, &error) : NULL;
+  if (count != 2) return fputs("usage: compile-kernels DEVICE\n", stderr), 2;
+  if (!device) return puts(error.message), error.status == TN_UNAVAILABLE ? SKIPPED : 1;
+  int failures = 0;
+  for (int seed = 0; seed < GRAPHS; seed++)
+    failures += !compiles(device, make_random_graph((uint64_t)seed, 20, seed % 2).graph, "random", "graph", true);
+  for (int i = 0; sim_prebuilt_spec(i); i++) {
+    sim_game *game = sim_game_open(sim_prebuilt_spec(i), &error);
+    failures += !game;
+    for (int kernel = 0; game && kernel < SIM_KERNELS; kernel++)
+      failures +=
+          !compiles(device, sim_kernel_graph(game, kernel), sim_prebuilt_spec(i), sim_kernel_name(kernel), false);
+    sim_game_free(game);
+  }
+  tn_device_close(device);
+  return failures > 0;
+}
