@@ -1,7 +1,7 @@
 /* Go, with Tromp-Taylor area scoring, no suicide and positional superko.
  *
  * Legality needs only to know which stones are in atari, and a move can change that only for the chains that it
- * touches. Superko is explained at repeating_moves(). In every pair of planes, the mover's comes first. */
+ * touches. Superko is explained at fresh_moves(). In every pair of planes, the mover's comes first. */
 #include "games/registry.h"
 
 #include <simul/board.h>
@@ -93,32 +93,30 @@ static move try_move(const sim_state *s, tn_value point) {
   return m;
 }
 
-/* Which of `candidates` would repeat one of the last `window` positions.
+/* Those of `points` that would not repeat one of the last `window` positions.
  *
  * A move adds one stone to the mover's and removes none, so for each earlier position the tallies name the only move
  * that could lead back to it. And the search can stop at the move that placed an anchor: a stone that outlasts any move
  * now, on a point where its colour had never been. Every position before that lacks it. */
-static tn_value repeating_moves(const sim_state *s, tn_value candidates, int window) {
-  tn_value weak = tn_and(sim_theirs(s), s->field[ATARI]), repeats = tn_zeros_like(candidates);
+static tn_value fresh_moves(const sim_state *s, tn_value points, int window) {
+  tn_value weak = tn_and(sim_theirs(s), s->field[ATARI]), retaken = tn_chip(s->field[LOST], 0, 0);
   tn_value anchors = tn_without(tn_reduce(TN_MAX, tn_without(s->field[STONES], s->field[LOST]), 0), weak);
-  candidates = tn_and(candidates, tn_chip(s->field[LOST], 0, 0));
-  tn_value capturing = tn_and(candidates, around(weak)), opponent = tn_xor(s->to_play, 1);
-  tn_value searching = tn_any(candidates), ply = s->ply, later = s->field[KEY], colour = opponent;
-  TN_WHILE (tn_and(searching, tn_ne(ply, 0)), window, &searching, &ply, &later, &colour, &repeats) {
+  tn_value capturing = tn_and(retaken, around(weak)), opponent = tn_xor(s->to_play, 1);
+  tn_value searching = tn_any(tn_and(points, retaken)), ply = s->ply, later = s->field[KEY], colour = opponent;
+  TN_WHILE (tn_and(searching, tn_ne(ply, 0)), window, &searching, &ply, &later, &colour, &points) {
     ply = tn_sub(ply, 1);
     tn_value key = tn_take(s->field[KEYS], ply), change = tn_xor(key, s->field[KEY]);
     searching = tn_not(tn_take(tn_flatten(anchors), tn_sub(tally_in(tn_xor(key, later), colour), 1)));
     tn_value point = tn_sub(tally_in(change, s->to_play), 1);
-    tn_value possible =
-        tn_take(tn_flatten(tn_where(tn_eq(tally_in(change, opponent), 0), candidates, capturing)), point);
-    TN_IF (tn_and(searching, possible), &repeats) {
+    tn_value possible = tn_and(points, tn_where(tn_eq(tally_in(change, opponent), 0), retaken, capturing));
+    TN_IF (tn_and(searching, tn_take(tn_flatten(possible), point)), &points) {
       move m = try_move(s, point);
-      repeats = tn_or(repeats, tn_and(m.stone, tn_eq(m.key, key)));
+      points = tn_without(points, tn_and(m.stone, tn_eq(m.key, key)));
     }
     later = key;
     colour = tn_xor(colour, 1);
   }
-  return repeats;
+  return points;
 }
 
 /* A stone may go where it has a liberty, joins a chain that keeps one, or captures. Simple ko is a window of one. */
@@ -126,7 +124,7 @@ static tn_value legal(const sim_state *s) {
   tn_value empty = sim_empty(s), atari = s->field[ATARI];
   tn_value breath = tn_or(empty, tn_or(tn_without(sim_mine(s), atari), tn_and(sim_theirs(s), atari)));
   tn_value points = tn_and(empty, around(breath));
-  points = tn_without(points, repeating_moves(s, points, s->option[SUPERKO] == FORBID ? LONGEST_GAME : 1));
+  points = fresh_moves(s, points, s->option[SUPERKO] == FORBID ? LONGEST_GAME : 1);
   return sim_cells_and(points, tn_number(s->graph, TN_BOOL, true));
 }
 
@@ -152,7 +150,8 @@ static tn_value short_of_liberties(tn_value seeds, tn_value mine, tn_value their
 static void play(sim_state *s, tn_value action) {
   s->field[KEYS] = tn_put(s->field[KEYS], s->ply, s->field[KEY]);
   move m = try_move(s, action);
-  if (s->option[SUPERKO] == LOSE) s->field[REPEATED] = tn_any(repeating_moves(s, m.stone, LONGEST_GAME));
+  if (s->option[SUPERKO] == LOSE)
+    s->field[REPEATED] = tn_any(tn_without(m.stone, fresh_moves(s, m.stone, LONGEST_GAME)));
 
   /* The mover's chains beside a capture gain a liberty, and those beside the new stone are looked at again with it. */
   tn_value changed = tn_or(m.stone, m.captured), atari = s->field[ATARI];

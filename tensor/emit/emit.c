@@ -146,14 +146,18 @@ static bool joins_copies(const tn_instruction *x) {
 
 /* Prints some instructions from `first`, one copy after another, and returns the next. A short stretch keeps the copies
  * close enough for the processor to overlap them, and yet their temporaries do not all need registers at once. */
-static const tn_instruction *stretch(emitter *e, const tn_instruction *first) {
-  const tn_instruction *end = first + 1, *last = e->code->at + e->code->count;
-  for (int length = 1; !joins_copies(first) && end < last && !joins_copies(end) && length < STRETCH; end++)
-    length += end->live && end->varying;
+static int stretch(emitter *e, int first) {
+  const tn_instruction *at = e->code->at;
+  const tn_lane *order = e->code->order;
+  int end = first + 1;
+  for (int length = 1;
+       !joins_copies(&at[order[first]]) && end < e->code->ordered && !joins_copies(&at[order[end]]) && length < STRETCH;
+       end++)
+    length += at[order[end]].varying;
   for (int copy = 0; copy < e->code->copies; copy++)
-    for (const tn_instruction *x = first; x < end; x++) {
+    for (int i = first; i < end; i++) {
       e->copy = copy;
-      if (x->live && x->op != TN_LANE_CONSTANT && (x->varying || !copy)) statement(e, x);
+      if (at[order[i]].varying || !copy) statement(e, &at[order[i]]);
     }
   return end;
 }
@@ -206,7 +210,7 @@ void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
     if (is_total(x))
       PRINT("  word total%d = v_splat(%s);\n", (int)(x - code->at), x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
   PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
-  for (const tn_instruction *x = first; x < end;) x = stretch(e, x);
+  for (int i = 0; i < code->ordered;) i = stretch(e, i);
   PRINT("  }\n");
   for (const tn_instruction *x = first; x < end; x++)
     if (is_total(x))

@@ -40,6 +40,7 @@ tn_lane tn_code_add(tn_code *code, tn_instruction instruction) {
   instruction.scope = instruction.op == TN_LANE_CONSTANT ? 0 : code->scope;
   instruction.is_mask |= (tn_lane_ops[instruction.op].flags & TN_LANE_MASK) != 0;
   if (instruction.is_mask && instruction.op != TN_LANE_CONSTANT) instruction.maybe = 1;
+  if (!instruction.most || instruction.most > instruction.maybe) instruction.most = instruction.maybe;
   code->at[code->count] = instruction;
   return code->count++;
 }

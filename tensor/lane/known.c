@@ -19,14 +19,33 @@ uint64_t tn_code_compute(tn_lane_op op, uint64_t a, uint64_t b, uint64_t c) {
 /* Every bit up to the highest of `bound`. */
 static uint64_t up_to(uint64_t bound) { return bound ? UINT64_MAX >> __builtin_clzll(bound) : 0; }
 
+uint64_t tn_code_most(const tn_code *code, const tn_instruction *instruction) {
+  uint64_t a = code->at[instruction->operands[0]].most, b = code->at[instruction->operands[1]].most;
+  uint64_t c = code->at[instruction->operands[2]].most, bound;
+  switch (instruction->op) {
+  case TN_LANE_ADD: return __builtin_add_overflow(a, b, &bound) ? UINT64_MAX : bound;
+  case TN_LANE_MUL:
+  case TN_LANE_MUL32:
+  case TN_LANE_MUL_NARROW: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : bound;
+  case TN_LANE_SHL_BY: return b < 64 && a <= UINT64_MAX >> b ? a << b : UINT64_MAX;
+  case TN_LANE_AND: return a < b ? a : b;
+  case TN_LANE_SELECT: return b > c ? b : c;
+  case TN_LANE_COUNT:
+  case TN_LANE_COUNT_IN_BYTE: return s_count(code->at[instruction->operands[0]].maybe);
+  default: return UINT64_MAX;
+  }
+}
+
 uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   uint64_t a = code->at[instruction->operands[0]].maybe, b = code->at[instruction->operands[1]].maybe;
-  uint64_t c = code->at[instruction->operands[2]].maybe, bound;
+  uint64_t c = code->at[instruction->operands[2]].maybe;
   switch (instruction->op) {
-  case TN_LANE_ADD: return __builtin_add_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
+  case TN_LANE_ADD:
   case TN_LANE_MUL:
-  case TN_LANE_MUL_NARROW: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : up_to(bound);
-  case TN_LANE_MUL32: return up_to(s_mul32(a, b));
+  case TN_LANE_MUL_NARROW:
+  case TN_LANE_COUNT:
+  case TN_LANE_COUNT_IN_BYTE: return up_to(tn_code_most(code, instruction));
+  case TN_LANE_MUL32: return up_to(s_mul32(a, b)) & up_to(tn_code_most(code, instruction));
   case TN_LANE_AND:
   case TN_LANE_SHL_BY:
   case TN_LANE_SHR_BY:
@@ -40,8 +59,7 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_SHL: return b < 64 && a <= UINT64_MAX >> b ? up_to(a << b) : UINT64_MAX;
   case TN_LANE_SHR: return up_to(a);
   case TN_LANE_SELECT: return b | c;
-  case TN_LANE_COUNT:
-  case TN_LANE_COUNT_IN_BYTE: return up_to(s_count(a));
+
   case TN_LANE_NTH:
   case TN_LANE_NTH_IN_BYTE: return 127;
   case TN_LANE_FADD:

@@ -104,6 +104,7 @@ typedef struct tn_instruction {
   tn_lane operands[4];
   uint64_t number;
   uint64_t maybe; /* the bits that may be set */
+  uint64_t most;  /* its largest value, if that is less than `maybe`; else the same, once it is added */
   bool is_mask, varying;
   bool live;        /* after pruning */
   bool closed;      /* for a LOOP or REGION: its scope has ended */
@@ -133,7 +134,8 @@ typedef struct tn_code {
   tn_instruction *at;
   tn_memory *memories;
   tn_lane *buckets;
-  int count, memory_count;
+  tn_lane *order; /* once finished: the live instructions other than constants, as they are to be printed */
+  int count, ordered, memory_count;
   tn_lane scope;
   int lane_bits, lanes;
   int items;  /* that one pass over the code advances, in one copy */
@@ -166,8 +168,9 @@ tn_lane tn_code_op(tn_code *code, tn_lane_op op, tn_lane a, tn_lane b);
 tn_lane tn_code_by(tn_code *code, tn_lane_op op, tn_lane a, uint64_t constant);
 tn_lane tn_code_select(tn_code *code, tn_lane mask, tn_lane a, tn_lane b);
 tn_lane tn_code_not(tn_code *code, tn_lane mask);
-/* The bits that an instruction may set, and its value for constant operands (known.c). */
+/* The bits that an instruction may set, its largest value, and its value for constant operands (known.c). */
 uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction);
+uint64_t tn_code_most(const tn_code *code, const tn_instruction *instruction);
 uint64_t tn_code_compute(tn_lane_op op, uint64_t a, uint64_t b, uint64_t c);
 
 /* A variable only ever holds values within `maybe`. */
@@ -201,6 +204,7 @@ static inline bool tn_code_is(const tn_code *code, tn_lane value, uint64_t const
 
 /* Marks what is live, and chooses the number of copies (prune.c). */
 void tn_code_finish(tn_code *code, const tn_machine *machine);
+void tn_code_order(tn_code *code);
 /* A rough count of the instructions that one item takes. */
 uint64_t tn_code_cost(const tn_code *code);
 

@@ -65,6 +65,7 @@ void tn_code_finish(tn_code *code, const tn_machine *machine) {
   for (int before = -1, after = 0; before != after; after = mark_live(code)) before = after;
   code->copies = choose_copies(code, machine);
   if (machine->vector_bytes) enter_short_regions(code);
+  tn_code_order(code);
 }
 
 uint64_t tn_code_cost(const tn_code *code) {

@@ -125,7 +125,7 @@ static tn_lane compare_choice(const pattern *p, tn_lane_op op) {
 
 static tn_lane simplify_less(const pattern *p) {
   if (p->a == p->b || !p->right.maybe) return tn_code_truth(p->code, false);
-  if (p->fixed && p->left.maybe < p->constant) return tn_code_truth(p->code, true);
+  if (p->fixed && p->left.most < p->constant) return tn_code_truth(p->code, true);
   if (!p->left.maybe) return OP(NE, p->b, p->a);
   return (p->left.maybe | p->right.maybe) >> (p->code->lane_bits - 1) ? 0 : OP(LT_SMALL, p->a, p->b);
 }
@@ -197,6 +197,7 @@ tn_lane tn_code_ternary(tn_code *code, tn_lane_op op, tn_lane a, tn_lane b, tn_l
   tn_instruction made = {op, {a, b, c}, .varying = p.left.varying || p.right.varying || code->at[c].varying};
   made.is_mask = flags & TN_LANE_MASK || (op == TN_LANE_SELECT ? p.right.is_mask : p.left.is_mask);
   made.maybe = tn_code_maybe(code, &made);
+  made.most = tn_code_most(code, &made);
   if (!made.maybe || (tn_code_is_constant(code, a) && p.fixed && tn_code_is_constant(code, c))) {
     uint64_t value = made.maybe ? tn_code_compute(op, p.left.number, p.constant, code->at[c].number) : 0;
     return made.is_mask ? tn_code_truth(code, value) : tn_code_word(code, value);

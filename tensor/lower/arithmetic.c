@@ -66,9 +66,11 @@ static tn_lane divide(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane 
   if (!quotient) quotient = wrap(code, type, tn_code_ternary(code, TN_LANE_DIVIDE, a, b, describe(code, type)));
   if (op == TN_OP_DIV) return quotient;
   tn_lane remainder = wrap(code, type, OP(SUB, a, OP(MUL, quotient, b))), by_zero = BY(EQ, b, 0);
-  if (tn_code_is_constant(code, b) && divisor && !(divisor & sign_of(type)))
-    return BY(AND, remainder, UINT64_MAX >> __builtin_clzll(divisor));
-  return tn_code_select(code, by_zero, b, remainder);
+  if (!tn_code_is_constant(code, b) || !divisor || divisor & sign_of(type))
+    return tn_code_select(code, by_zero, b, remainder);
+  remainder = BY(AND, remainder, UINT64_MAX >> __builtin_clzll(divisor));
+  if (code->at[remainder].most >= divisor) code->at[remainder].most = divisor - 1;
+  return remainder;
 }
 
 tn_lane tn_lower_binary(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane b) {

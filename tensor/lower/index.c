@@ -40,7 +40,7 @@ static void take_row(tn_lowering *l, const tn_node *source, const tn_cell *from,
   } else {
     for (int part = 0; part < parts.count; part++) {
       /* Where the index cannot be out of range, row 0 needs no test. */
-      bool inside = l->code->at[index].maybe < (uint64_t)rows;
+      bool inside = l->code->at[index].most < (uint64_t)rows;
       tn_lane value = inside ? tn_get_part(l, parts, from, part) : WORD(0);
       for (ptrdiff_t row = inside; row < rows; row++) {
         tn_lane here = BY(EQ, index, (uint64_t)row);
