@@ -5,8 +5,6 @@ const sim_directions sim_orthogonal = {4, {{-1, 0}, {0, -1}, {0, 1}, {1, 0}}};
 const sim_directions sim_hexagonal = {6, {{-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}}};
 const sim_directions sim_eight_ways = {8, {{0, 1}, {1, -1}, {1, 0}, {1, 1}, {0, -1}, {-1, 1}, {-1, 0}, {-1, -1}}};
 
-static tn_offset times(int count, tn_offset step) { return (tn_offset){count * step.rows, count * step.columns}; }
-
 /* Steps are grouped by the way that they move sideways, since only that part can cross an edge and needs a mask. */
 tn_value sim_neighbours(tn_value cells, const sim_directions *directions) {
   tn_value near = tn_zeros_like(cells);
@@ -36,10 +34,10 @@ tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longe
   tn_value run = tn_and(through, tn_shift(from, step));
   for (int reach = 1, leap = 1; reach < longest; reach += leap) {
     if (2 * leap <= reach && reach + leap < longest) {
-      through = tn_and(through, tn_shift(through, times(leap, step)));
+      through = tn_and(through, tn_shift(through, sim_times(leap, step)));
       leap *= 2;
     }
-    run = tn_or(run, tn_and(through, tn_shift(run, times(leap, step))));
+    run = tn_or(run, tn_and(through, tn_shift(run, sim_times(leap, step))));
   }
   return run;
 }
@@ -49,8 +47,8 @@ tn_value sim_ray(tn_value from, tn_value empty, tn_offset step) {
   int rows = shape.extent[shape.rank - 2], columns = shape.extent[shape.rank - 1];
   int side = !step.rows ? columns : !step.columns || rows < columns ? rows : columns;
   for (int leap = 1; leap < side - 1; leap *= 2) {
-    from = tn_or(from, tn_and(empty, tn_shift(from, times(leap, step))));
-    empty = tn_and(empty, tn_shift(empty, times(leap, step)));
+    from = tn_or(from, tn_and(empty, tn_shift(from, sim_times(leap, step))));
+    empty = tn_and(empty, tn_shift(empty, sim_times(leap, step)));
   }
   return tn_shift(from, step);
 }
@@ -61,7 +59,7 @@ tn_value sim_has_line(tn_value cells, int length) {
     tn_value lines = cells;
     for (int found = 1, more; found < length; found += more) {
       more = 2 * found < length ? found : length - found;
-      lines = tn_and(lines, tn_shift(lines, times(more, sim_eight_ways.steps[i])));
+      lines = tn_and(lines, tn_shift(lines, sim_times(more, sim_eight_ways.steps[i])));
     }
     ends = tn_or(ends, lines);
   }

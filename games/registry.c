@@ -20,6 +20,8 @@ static const row rows[] = {
     {&sim_othello},
     {&sim_hex},
     {&sim_go},
+    {&sim_chess},
+    {&sim_gardner_chess},
     {&sim_breakthrough},
     {&sim_checkers},
     {&sim_kalah},

@@ -9,6 +9,8 @@ extern const sim_rules sim_breakthrough, sim_checkers, sim_kalah, sim_kuhn_poker
 extern const sim_rules sim_shogi, sim_animal_shogi;
 extern const sim_rules sim_backgammon, sim_2048, sim_pig;
 
+extern const sim_rules sim_chess, sim_gardner_chess;
+
 /* The specs whose kernels are compiled at build time, in turn, and NULL after the last. */
 const char *sim_prebuilt_spec(int index);
 /* As sim_game_open(), with the kernels given, so that the generator of those kernels can use it too. */

@@ -10,7 +10,8 @@
 enum { LONGEST_POSITION = 1 << 20 };
 
 sim_fields sim_fields_of(const sim_facts *facts, const void *position) {
-  sim_fields fields = {facts->option, .to_play = (int32_t *)((char *)position + sim_to_play_offset(facts))};
+  sim_fields fields = {facts->option, .to_play = (int32_t *)((char *)position + sim_to_play_offset(facts)),
+                       .setup = &facts->setup};
   for (int i = 0; i + 1 < facts->info.field_count; i++)
     fields.field[facts->field_variables[i]] = (char *)position + facts->info.fields[i].offset;
   return fields;

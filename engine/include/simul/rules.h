@@ -82,6 +82,7 @@ typedef struct sim_fields {
   const int *option;
   void *field[SIM_MAX_FIELDS];
   int32_t *to_play;
+  const sim_setup *setup;
 } sim_fields;
 
 /* Text that is particular to a game. These are ordinary C, called whenever text is needed, and each is optional. */

@@ -12,6 +12,10 @@ typedef struct sim_directions {
 
 extern const sim_directions sim_orthogonal, sim_hexagonal, sim_eight_ways;
 
+static inline tn_offset sim_times(int count, tn_offset step) {
+  return (tn_offset){count * step.rows, count * step.columns};
+}
+
 tn_value sim_neighbours(tn_value cells, const sim_directions *directions);
 /* The cells of `within` that are joined to `seeds` through it. */
 tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *directions);

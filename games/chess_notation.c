@@ -1,0 +1,168 @@
+/* Chess as text: moves in UCI's form, with SAN read too, and positions as FEN. */
+#include "games/chess.h"
+#include "games/ranks.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char letters[] = "pnbrqk", rights[] = "KQkq";
+
+static int size_of(const sim_fields *position) { return position->setup->fields[PIECES].shape.extent[2]; }
+
+static bool *piece_at(const sim_fields *position, int colour, int kind, int row, int file) {
+  int size = size_of(position);
+  return (bool *)position->field[PIECES] + ((colour * KINDS + kind) * size + row) * size + file;
+}
+
+/* -1 if it is no piece's letter. */
+static int kind_of(char letter) {
+  const char *found = letter ? strchr(letters, tolower((unsigned char)letter)) : NULL;
+  return found ? (int)(found - letters) : -1;
+}
+
+/* ---- Moves ---- */
+
+typedef struct move {
+  char from[3], to[3];
+  int kind, promotion; /* each -1 for none */
+} move;
+
+static move move_of(const sim_fields *position, int action) {
+  int size = size_of(position), planes = sim_chess_planes(size), black = *position->to_play != 0;
+  int file = action / planes / size, rank = action / planes % size, row = black ? rank : size - 1 - rank;
+  tn_offset step = sim_chess_step(size, action % planes);
+  move m = {{(char)('a' + file), (char)('0' + size - row)},
+            {(char)('a' + file + step.rows), (char)('0' + size - row + (black ? -step.columns : step.columns))},
+            KING,
+            -1};
+  while (m.kind >= 0 && !*piece_at(position, black, m.kind, row, file)) m.kind--;
+  if (m.kind == PAWN && rank == size - 2) m.promotion = sim_chess_promotion(action % planes);
+  return m;
+}
+
+static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTES]) {
+  move m = move_of(position, action);
+  int size = size_of(position);
+  if (m.to[0] >= 'a' && m.to[0] < 'a' + size && m.to[1] >= '1' && m.to[1] < '1' + size)
+    snprintf(text, SIM_NAME_BYTES, "%s%s%.1s", m.from, m.to, m.promotion < 0 ? "" : &letters[m.promotion]);
+}
+
+/* B is a bishop and b a file, unless only the other reading could be a move. `rest` is in lower case. */
+static bool starts_with_piece(char first, const char *rest, size_t length) {
+  if (length < 3 || kind_of(first) < 0) return false;
+  if (tolower((unsigned char)first) != 'b') return true;
+  return first == 'B' || (length == 3 && isalpha((unsigned char)rest[1]) && rest[1] != 'a' && rest[1] != 'c');
+}
+
+/* SAN, with as much of the origin as is given. Marks of capture, check and comment are not held against the move. */
+static bool means(const sim_fields *position, int action, const char *typed) {
+  move m = move_of(position, action);
+  char text[SIM_NAME_BYTES] = "";
+  size_t length = 0;
+  for (const char *letter = typed; *letter; letter++)
+    if (!strchr("xX-:=+#!?", *letter)) text[length++] = (char)(*letter == '0' ? 'o' : tolower((unsigned char)*letter));
+  if (!strcmp(text, "oo") || !strcmp(text, "ooo"))
+    return m.kind == KING && m.to[0] - m.from[0] == (length == 2 ? 2 : -2);
+  if (length > 2 && kind_of(text[length - 1]) >= 0 && kind_of(text[--length]) != m.promotion) return false;
+  if (length < 2 || strncmp(text + length - 2, m.to, 2) != 0) return false;
+  bool named = starts_with_piece(*typed, text, length);
+  const char *origin = text + named;
+  length -= 2 + (size_t)named;
+  if (named ? kind_of(*text) != m.kind : length < 2 && m.kind != PAWN) return false;
+  if (!length) return named || *m.from == *m.to;
+  return length == 1 ? *origin == m.from[0] || *origin == m.from[1] : length == 2 && !strncmp(origin, m.from, 2);
+}
+
+/* ---- Positions ---- */
+
+static tn_status parse_pieces(const sim_fields *position, sim_text text, tn_error *error) {
+  sim_ranks board = {size_of(position), size_of(position)};
+  TN_TRY(sim_ranks_parse(&board, text, error));
+  for (int row = 0; row < board.rows; row++)
+    for (int file = 0; file < board.columns; file++) {
+      const char *piece = board.piece[row][file];
+      if (*piece && kind_of(*piece) < 0)
+        return tn_fail(error, TN_INVALID,
+                       "'%s' is not a chess piece; they are P, N, B, R, Q and K, in lower case for Black", piece);
+      if (*piece) *piece_at(position, islower((unsigned char)*piece) != 0, kind_of(*piece), row, file) = true;
+    }
+  return TN_OK;
+}
+
+static tn_status parse_castling(bool *castling, sim_text text, tn_error *error) {
+  for (int i = 0; i < text.length && !sim_text_is(text, "-"); i++) {
+    const char *right = strchr(rights, text.start[i]);
+    if (!right || !castling)
+      return tn_fail(error, TN_INVALID, "the rights to castle cannot be '%.*s'; give %s'-'", SIM_SHOWN(text),
+                     castling ? "some of KQkq, or " : "");
+    castling[right - rights] = true;
+  }
+  return TN_OK;
+}
+
+static tn_status parse_en_passant(uint8_t *file, char rank, sim_text text, tn_error *error) {
+  if (!text.length || sim_text_is(text, "-")) return TN_OK;
+  int letter = tolower((unsigned char)*text.start);
+  if (!file)
+    return tn_fail(error, TN_INVALID, "this game has no en passant, so give '-' and not '%.*s'", SIM_SHOWN(text));
+  if (text.length != 2 || letter < 'a' || letter > 'h' || text.start[1] != rank)
+    return tn_fail(error, TN_INVALID, "the en passant square cannot be '%.*s'; give one on rank %c, or '-'",
+                   SIM_SHOWN(text), rank);
+  *file = (uint8_t)(letter - 'a' + 1);
+  return TN_OK;
+}
+
+static tn_status parse_counter(uint16_t *counter, uint16_t standard, const char *what, sim_text text, tn_error *error) {
+  double number = standard;
+  if (text.length && !(sim_text_number(text, &number) && number >= 0 && number <= UINT16_MAX && number == (int)number))
+    return tn_fail(error, TN_INVALID, "the %s cannot be '%.*s'; it is a whole number up to %d", what, SIM_SHOWN(text),
+                   UINT16_MAX);
+  *counter = (uint16_t)number;
+  return TN_OK;
+}
+
+/* The parts after the side to move may be left out. */
+static tn_status parse(const sim_fields *position, const char *text, tn_error *error) {
+  sim_text rest = sim_text_of(text), parts[6];
+  for (int i = 0; i < 6; i++) parts[i] = sim_text_next(&rest, " \t\r\n");
+  TN_TRY(parse_pieces(position, parts[0], error));
+  *position->to_play = sim_text_is(parts[1], "b");
+  if (!*position->to_play && !sim_text_is(parts[1], "w"))
+    return tn_fail(error, TN_INVALID, "a FEN's board is followed by the side to move, w or b, not '%.*s'",
+                   SIM_SHOWN(parts[1]));
+  TN_TRY(parse_castling(position->field[CASTLING], parts[2], error));
+  TN_TRY(parse_en_passant(position->field[EN_PASSANT], *position->to_play ? '3' : '6', parts[3], error));
+  TN_TRY(parse_counter(position->field[QUIET_PLIES], 0, "halfmove clock", parts[4], error));
+  TN_TRY(parse_counter(position->field[MOVE_NUMBER], 1, "move number", parts[5], error));
+  return rest.length ? tn_fail(error, TN_INVALID, "a FEN has six parts, but '%.*s' follows them", SIM_SHOWN(rest))
+                     : TN_OK;
+}
+
+static sim_ranks ranks_of(const sim_fields *position) {
+  sim_ranks board = {size_of(position), size_of(position)};
+  for (int square = 0; square < board.rows * board.columns; square++)
+    for (int piece = 0, row = square / board.columns, file = square % board.columns; piece < 2 * KINDS; piece++)
+      if (*piece_at(position, piece / KINDS, piece % KINDS, row, file)) *board.piece[row][file] = "PNBRQKpnbrqk"[piece];
+  return board;
+}
+
+static void print(const sim_fields *position, FILE *file) {
+  sim_ranks board = ranks_of(position);
+  const bool *castling = position->field[CASTLING];
+  const uint8_t *passed = position->field[EN_PASSANT];
+  char allowed[5] = "-", square[3] = "-";
+  for (int i = 0, count = 0; castling && i < 4; i++)
+    if (castling[i]) allowed[count++] = rights[i];
+  if (passed && *passed) snprintf(square, sizeof square, "%c%c", 'a' + *passed - 1, *position->to_play ? '3' : '6');
+  sim_ranks_print(&board, file);
+  fprintf(file, " %c %s %s %d %d", *position->to_play ? 'b' : 'w', allowed, square,
+          *(const uint16_t *)position->field[QUIET_PLIES], *(const uint16_t *)position->field[MOVE_NUMBER]);
+}
+
+static void draw(const sim_fields *position, FILE *file) {
+  sim_ranks board = ranks_of(position);
+  sim_ranks_draw(&board, "abcdefgh", &"87654321"[8 - board.rows], file);
+}
+
+const sim_notation sim_chess_notation = {name, means, parse, print, draw};
