@@ -46,6 +46,7 @@ tn_value sim_ray(tn_value from, tn_value empty, tn_offset step) {
   tn_shape shape = tn_shape_of(empty);
   int rows = shape.extent[shape.rank - 2], columns = shape.extent[shape.rank - 1];
   int side = !step.rows ? columns : !step.columns || rows < columns ? rows : columns;
+  empty = tn_and(empty, tn_shift(tn_full(empty.graph, TN_BOOL, shape, true), step));
   for (int leap = 1; leap < side - 1; leap *= 2) {
     from = tn_or(from, tn_and(empty, tn_shift(from, sim_times(leap, step))));
     empty = tn_and(empty, tn_shift(empty, sim_times(leap, step)));

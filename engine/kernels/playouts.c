@@ -17,24 +17,32 @@ static tn_value absorb(tn_value digest, tn_value word) {
   return tn_add(product, tn_add(tn_shr(digest, 32), tn_cast(tn_bitcast(word, TN_U32), TN_U64)));
 }
 
-/* Plays at most `limit` plies. `first` numbers the first of them for the generator, and is a multiple of four. */
-static void advance(sim_slot *slot, record *game, tn_value first, int limit) {
-  tn_value played = tn_number(slot->graph, TN_I32, 0), random = sim_slot_random(slot, first);
-  sim_carried all = SIM_CARRIED(slot, &game->rewards, &game->digest, &played, &random);
-  TN_WHILE_EACH(sim_slot_is_live(slot), limit, all.at, all.count) {
-    tn_value action = sim_slot_pick(slot, tn_chip(random, 0, 0));
-    game->digest = absorb(game->digest, action);
-    sim_slot_play(slot, action, &game->rewards);
-    played = tn_add(played, 1);
-    random = tn_slice(random, 0, 1, PLIES_PER_DRAW);
-    if (limit > PLIES_PER_DRAW) {
-      TN_IF (tn_eq(tn_mod(played, PLIES_PER_DRAW), 0), &random) random = sim_slot_random(slot, tn_add(first, played));
-    }
-  }
+/* Plays an action, and moves on to the next ply's random word. */
+static void take(sim_slot *slot, record *game, tn_value action, tn_value *random) {
+  game->digest = absorb(game->digest, action);
+  sim_slot_play(slot, action, &game->rewards);
+  *random = tn_slice(*random, 0, 1, PLIES_PER_DRAW);
 }
 
+/* Plays the plies of one draw, from a ply that is a multiple of four. */
+static void advance(sim_slot *slot, record *game) {
+  tn_value random = sim_slot_random(slot, slot->variable[SIM_PLY]);
+  sim_carried all = SIM_CARRIED(slot, &game->rewards, &game->digest, &random);
+  TN_WHILE_EACH(sim_slot_is_live(slot), PLIES_PER_DRAW, all.at, all.count)
+  take(slot, game, sim_slot_pick(slot, tn_chip(random, 0, 0)), &random);
+}
+
+/* Each pass ends by picking the next action, so that the mask, which may be large, is not carried into the next. */
 static void play_to_the_end(sim_slot *slot, record *game) {
-  advance(slot, game, tn_number(slot->graph, TN_I32, 0), SIM_MAX_PLIES);
+  tn_value played = tn_number(slot->graph, TN_I32, 0), random = sim_slot_random(slot, played);
+  tn_value action = sim_slot_pick(slot, tn_chip(random, 0, 0));
+  sim_carried all = SIM_CARRIED(slot, &game->rewards, &game->digest, &played, &random, &action);
+  TN_WHILE_EACH(sim_slot_is_live(slot), SIM_MAX_PLIES, all.at, all.count) {
+    take(slot, game, action, &random);
+    played = tn_add(played, 1);
+    TN_IF (tn_eq(tn_mod(played, PLIES_PER_DRAW), 0), &random) random = sim_slot_random(slot, played);
+    action = sim_slot_pick(slot, tn_chip(random, 0, 0));
+  }
 }
 
 static tn_value final_rewards(sim_slot *slot, const record *game) {
@@ -109,7 +117,7 @@ void sim_build_run(sim_slot *slot) {
       index = tn_add(index, stride);
     } else {
       slot->variable[SIM_STREAM] = tn_number(graph, TN_U8, 0);
-      advance(slot, &game, slot->variable[SIM_PLY], PLIES_PER_DRAW);
+      advance(slot, &game);
       TN_IF_EACH(tn_not(sim_slot_is_live(slot)), all.at, all.count) {
         count_game(slot, &game, &sums);
         index = tn_add(index, stride);

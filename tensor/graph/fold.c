@@ -85,6 +85,15 @@ static int fold_reshape(tn_graph *graph, const tn_node *node) {
   return tn_reshape_at(node->site, tn_handle(graph, source->operands[0]), node->shape).node;
 }
 
+/* The order of a row of bools is no matter to its sum, so they are taken as they lie. */
+static int fold_reduce(tn_graph *graph, const tn_node *node) {
+  tn_site site = node->site;
+  tn_value row = tn_handle(graph, node->operands[0]);
+  if (tn_type_of(row) != TN_BOOL || tn_shape_of(row).rank != 1 || tn_has_any_length(tn_shape_of(row))) return 0;
+  tn_value plain = tn_flatten(tn_unviewed(row));
+  return plain.node == row.node ? 0 : tn_reduce((tn_binary)node->data[0], plain, 0).node;
+}
+
 static int fold_identities(tn_graph *graph, const tn_node *node) {
   const tn_node *first = tn_operand(graph, node, 0);
   switch (node->op) {
@@ -95,6 +104,7 @@ static int fold_identities(tn_graph *graph, const tn_node *node) {
   case TN_OP_BITCAST: return first->type == node->type ? node->operands[0] : 0;
   case TN_OP_VIEW: return fold_view(graph, node);
   case TN_OP_RESHAPE: return fold_reshape(graph, node);
+  case TN_OP_REDUCE: return fold_reduce(graph, node);
   case TN_OP_TAKE: return is_filled_with(first, 0) ? splat(graph, node, 0) : 0;
   default: return node->op <= TN_OP_LE ? fold_binary(graph, node) : 0;
   }

@@ -3,7 +3,7 @@
  * one column of the row folded into a matrix, so indexing and searching work on the planes as they lie. */
 #include "tensor/lower/items.h"
 
-enum { COLUMN_COST = 12, LEAST_SAVING = 200, MAX_WEIGHTS = 17 };
+enum { COLUMN_COST = 12, LEAST_SAVING = 200 };
 
 tn_columns tn_find_columns(tn_lowering *l, int id) {
   const tn_node *row = tn_node_at(l, id);
@@ -34,34 +34,11 @@ tn_cell tn_columns_take(tn_lowering *l, tn_columns columns, tn_lane index) {
   return (tn_cell){OP(SHR, word, row), 0};
 }
 
-/* Adds the columns in all rows at once: bit i of sums[w] is bit w of row i's count. Returns how many sums there are. */
-static int add_columns(tn_lowering *l, tn_columns columns, tn_lane sums[MAX_WEIGHTS]) {
-  tn_lane *terms = NEW(tn_lane, columns.count), zero = WORD(0);
-  int count = 0, weights = 0;
-  /* Columns that cannot both be true in a row need no adder. */
-  for (int column = 0; column < columns.count; column++) {
-    tn_lane word = column_word(l, columns, column);
-    int apart = 0;
-    while (apart < count && l->code->at[terms[apart]].maybe & l->code->at[word].maybe) apart++;
-    terms[apart] = apart < count ? OP(OR, terms[apart], word) : word;
-    count += apart == count;
-  }
-  for (; count; count /= 2) {
-    tn_lane sum = terms[0];
-    for (int i = 1; i < count; i += 2) {
-      tn_lane a = terms[i], b = i + 1 < count ? terms[i + 1] : zero, either = OP(XOR, a, b), both = OP(AND, a, b);
-      terms[i / 2] = OP(OR, both, OP(AND, either, sum));
-      sum = OP(XOR, sum, either);
-    }
-    sums[weights++] = sum;
-  }
-  return weights;
-}
-
 /* Finds the row by halving, and then searches its cells. Past the last true cell, it ends in a row with too few. */
 tn_lane tn_columns_nth(tn_lowering *l, tn_columns columns, tn_lane n) {
-  tn_lane sums[MAX_WEIGHTS], zero = WORD(0), row = zero;
-  int weights = add_columns(l, columns, sums);
+  tn_lane *sums = NEW(tn_lane, columns.count), zero = WORD(0), row = zero;
+  for (int i = 0; i < columns.count; i++) sums[i] = column_word(l, columns, i);
+  int weights = tn_add_words(l, sums, columns.count);
   for (int half = 32; half; half /= 2) {
     if (half >= columns.rows) continue;
     tn_lane below = zero;

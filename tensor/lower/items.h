@@ -96,6 +96,9 @@ void tn_lower_take(tn_lowering *l, const tn_node *node, tn_cell *cells);
 void tn_lower_put(tn_lowering *l, const tn_node *node, tn_cell *cells);
 void tn_lower_one_hot(tn_lowering *l, const tn_node *node, tn_cell *cells);
 
+/* Adds words bit by bit, in place: bit i of words[w] becomes bit w of the sum of their bits i. Returns how many remain.
+ */
+int tn_add_words(tn_lowering *l, tn_lane *words, int count);
 /* The place of the n-th true cell, or `count`. */
 tn_lane tn_find_nth(tn_lowering *l, const tn_cell *cells, int count, tn_lane n);
 

@@ -1,7 +1,7 @@
 /* Reductions and searches in an item kernel. On bools, a sum is a population count and `any` is a test. */
 #include "tensor/lower/items.h"
 
-enum { LOOK_BACK = 256 };
+enum { LOOK_BACK = 256, FEWEST_ADDED = 12 };
 
 /* Some cells of one lane value. Order is no matter to a reduction, so they are used where they lie. */
 typedef struct bunch {
@@ -22,16 +22,61 @@ static int make_bunches(const tn_cell *cells, int count, int64_t stride, bunch *
   return made;
 }
 
+/* Words that have no bit in common need no adder. */
+static int merge_apart(tn_lowering *l, const tn_lane *words, int all, tn_lane *merged) {
+  int count = 0;
+  for (int i = 0; i < all; i++) {
+    int apart = count > LOOK_BACK ? count - LOOK_BACK : 0;
+    while (apart < count && l->code->at[merged[apart]].maybe & l->code->at[words[i]].maybe) apart++;
+    merged[apart] = apart < count ? OP(OR, merged[apart], words[i]) : words[i];
+    count += apart == count;
+  }
+  return count;
+}
+
+int tn_add_words(tn_lowering *l, tn_lane *words, int count) {
+  tn_lane *terms = NEW(tn_lane, count), zero = WORD(0);
+  int weights = 0;
+  for (count = merge_apart(l, words, count, terms); count; count /= 2) {
+    tn_lane sum = terms[0];
+    for (int i = 1; i < count; i += 2) {
+      tn_lane a = terms[i], b = i + 1 < count ? terms[i + 1] : zero, either = OP(XOR, a, b), both = OP(AND, a, b);
+      terms[i / 2] = OP(OR, both, OP(AND, either, sum));
+      sum = OP(XOR, sum, either);
+    }
+    words[weights++] = sum;
+  }
+  return weights;
+}
+
+static tn_lane bits_of(tn_lowering *l, const bunch *b) {
+  return l->code->at[b->source].is_mask ? tn_lower_cast(l->code, b->source, TN_BOOL, TN_I32)
+                                        : BY(AND, b->source, b->bits);
+}
+
+/* An adder is cheaper than a population count, so many words are first added down to a few. */
+static tn_lane count_bools(tn_lowering *l, const bunch *bunches, int all) {
+  tn_lane *words = NEW(tn_lane, all), total = WORD(0);
+  int count = 0;
+  for (const bunch *b = bunches; b < bunches + all; b++) {
+    tn_lane bits = bits_of(l, b);
+    if (l->code->at[bits].maybe > 1) words[count++] = bits;
+    else total = OP(ADD, total, bits);
+  }
+  bool weighted = count >= FEWEST_ADDED;
+  if (weighted) count = tn_add_words(l, words, count);
+  for (int i = 0; i < count; i++)
+    total = OP(ADD, total, BY(SHL_BY, OP(COUNT, words[i], 0), weighted ? (uint64_t)i : 0));
+  return BY(AND, total, UINT32_MAX);
+}
+
 static tn_lane reduce_bools(tn_lowering *l, tn_op op, const bunch *bunches, int count) {
+  if (op == TN_OP_ADD) return count_bools(l, bunches, count);
   tn_lane words = WORD(0), masks = tn_code_truth(l->code, op == TN_OP_MIN);
   for (const bunch *b = bunches; b < bunches + count; b++) {
-    bool is_mask = l->code->at[b->source].is_mask;
-    tn_lane bits = is_mask ? tn_lower_cast(l->code, b->source, TN_BOOL, TN_I32) : BY(AND, b->source, b->bits);
-    if (op == TN_OP_ADD) words = OP(ADD, words, OP(COUNT, bits, 0));
-    else if (is_mask) masks = tn_lower_binary(l->code, op, TN_BOOL, masks, b->source);
-    else words = OP(OR, words, op == TN_OP_MIN ? BY(XOR, bits, b->bits) : bits);
+    if (l->code->at[b->source].is_mask) masks = tn_lower_binary(l->code, op, TN_BOOL, masks, b->source);
+    else words = OP(OR, words, op == TN_OP_MIN ? BY(XOR, bits_of(l, b), b->bits) : bits_of(l, b));
   }
-  if (op == TN_OP_ADD) return BY(AND, words, UINT32_MAX);
   return tn_lower_binary(l->code, op, TN_BOOL, masks, op == TN_OP_MIN ? BY(EQ, words, 0) : BY(NE, words, 0));
 }
 
