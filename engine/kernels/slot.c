@@ -26,7 +26,8 @@ void sim_slot_accept_forcing(sim_slot *slot) {
   int sites = slot->game->facts.info.chance_site_count;
   if (!sites) return;
   tn_value given = tn_input(slot->graph, SIM_PORT_FORCED, TN_ROWS, TN_I32, TN_SHAPE(sites));
-  slot->forced = tn_where(tn_bound(slot->graph, SIM_PORT_FORCED), tn_slice(given, 0, 0, SIM_MAX_CHANCE_SITES), -1);
+  TN_IF (tn_bound(slot->graph, SIM_PORT_FORCED), &slot->forced)
+    slot->forced = tn_slice(given, 0, 0, SIM_MAX_CHANCE_SITES);
 }
 
 tn_value sim_uniform(const sim_slot *slot, int port, tn_type type) {
