@@ -5,8 +5,23 @@ const sim_directions sim_orthogonal = {4, {{-1, 0}, {0, -1}, {0, 1}, {1, 0}}};
 const sim_directions sim_hexagonal = {6, {{-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}}};
 const sim_directions sim_eight_ways = {8, {{0, 1}, {1, -1}, {1, 0}, {1, 1}, {0, -1}, {-1, 1}, {-1, 0}, {-1, -1}}};
 
+tn_value sim_mine(const sim_state *state) { return tn_chip(state->field[0], 0, 0); }
+tn_value sim_theirs(const sim_state *state) { return tn_chip(state->field[0], 0, 1); }
+tn_value sim_empty(const sim_state *state) { return tn_not(tn_or(sim_mine(state), sim_theirs(state))); }
+tn_shape sim_board_shape(const sim_state *state) { return tn_shape_of(sim_mine(state)); }
+
+tn_value sim_stones_seen_by(const sim_state *state, tn_value player) {
+  return sim_swap_if(tn_ne(player, state->to_play), state->field[0]);
+}
+
+tn_value sim_stones_overlap(const sim_state *state) { return tn_any(tn_and(sim_mine(state), sim_theirs(state))); }
+
+/* The rest take tensors from their caller, whose line they blame for any mistake. */
+#undef TN_HERE
+#define TN_HERE site
+
 /* Steps are grouped by the way that they move sideways, since only that part can cross an edge and needs a mask. */
-tn_value sim_neighbours(tn_value cells, const sim_directions *directions) {
+tn_value sim_neighbours_at(tn_site site, tn_value cells, const sim_directions *directions) {
   tn_value near = tn_zeros_like(cells);
   for (int i = 0; i < directions->count; i++) {
     tn_value column = tn_zeros_like(cells);
@@ -20,7 +35,7 @@ tn_value sim_neighbours(tn_value cells, const sim_directions *directions) {
   return near;
 }
 
-tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *directions) {
+tn_value sim_flood_at(tn_site site, tn_value seeds, tn_value within, const sim_directions *directions) {
   tn_value reached = tn_and(seeds, within);
   TN_IF (tn_any(reached), &reached) {
     TN_UNTIL_STABLE (tn_cells(tn_shape_of(within)), &reached)
@@ -30,7 +45,7 @@ tn_value sim_flood(tn_value seeds, tn_value within, const sim_directions *direct
 }
 
 /* Each round leaps over `leap` cells at once, and the leap doubles for as long as that is of use. */
-tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longest) {
+tn_value sim_run_from_at(tn_site site, tn_value from, tn_value through, tn_offset step, int longest) {
   tn_value run = tn_and(through, tn_shift(from, step));
   for (int reach = 1, leap = 1; reach < longest; reach += leap) {
     if (2 * leap <= reach && reach + leap < longest) {
@@ -42,7 +57,7 @@ tn_value sim_run_from(tn_value from, tn_value through, tn_offset step, int longe
   return run;
 }
 
-tn_value sim_ray(tn_value from, tn_value empty, tn_offset step) {
+tn_value sim_ray_at(tn_site site, tn_value from, tn_value empty, tn_offset step) {
   tn_shape shape = tn_shape_of(empty);
   int rows = shape.extent[shape.rank - 2], columns = shape.extent[shape.rank - 1];
   int side = !step.rows ? columns : !step.columns || rows < columns ? rows : columns;
@@ -54,7 +69,7 @@ tn_value sim_ray(tn_value from, tn_value empty, tn_offset step) {
   return tn_shift(from, step);
 }
 
-tn_value sim_has_line(tn_value cells, int length) {
+tn_value sim_has_line_at(tn_site site, tn_value cells, int length) {
   tn_value ends = tn_zeros_like(cells);
   for (int i = 0; i < 4; i++) {
     tn_value lines = cells;
@@ -67,43 +82,36 @@ tn_value sim_has_line(tn_value cells, int length) {
   return tn_any(ends);
 }
 
-tn_value sim_row(tn_graph *graph, tn_shape board, int row) {
+tn_value sim_row_at(tn_site site, tn_graph *graph, tn_shape board, int row) {
   return tn_eq(tn_div(tn_iota(graph, board), board.extent[1]), row);
 }
 
-tn_value sim_column(tn_graph *graph, tn_shape board, int column) {
+tn_value sim_column_at(tn_site site, tn_graph *graph, tn_shape board, int column) {
   return tn_eq(tn_mod(tn_iota(graph, board), board.extent[1]), column);
 }
 
-tn_value sim_cells_and(tn_value cells, tn_value last_action) {
+tn_value sim_cells_and_at(tn_site site, tn_value cells, tn_value last_action) {
   return tn_concat(0, tn_flatten(cells), tn_flatten(last_action));
 }
 
-tn_value sim_mine(const sim_state *state) { return tn_chip(state->field[0], 0, 0); }
-tn_value sim_theirs(const sim_state *state) { return tn_chip(state->field[0], 0, 1); }
-tn_value sim_empty(const sim_state *state) { return tn_not(tn_or(sim_mine(state), sim_theirs(state))); }
-tn_shape sim_board_shape(const sim_state *state) { return tn_shape_of(sim_mine(state)); }
-
-void sim_end_turn(sim_state *state, tn_value mine, tn_value theirs) {
+void sim_end_turn_at(tn_site site, sim_state *state, tn_value mine, tn_value theirs) {
   state->field[0] = tn_stack(theirs, mine);
   state->to_play = tn_xor(state->to_play, 1);
 }
 
-tn_value sim_swap_if(tn_value condition, tn_value pair) { return tn_where(condition, tn_flip(pair, 0), pair); }
-
-tn_value sim_stones_seen_by(const sim_state *state, tn_value player) {
-  return sim_swap_if(tn_ne(player, state->to_play), state->field[0]);
+tn_value sim_swap_if_at(tn_site site, tn_value condition, tn_value pair) {
+  return tn_where(condition, tn_flip(pair, 0), pair);
 }
 
-tn_value sim_by_player(const sim_state *state, tn_value pair) { return sim_swap_if(tn_ne(state->to_play, 0), pair); }
+tn_value sim_by_player_at(tn_site site, const sim_state *state, tn_value pair) {
+  return sim_swap_if(tn_ne(state->to_play, 0), pair);
+}
 
-tn_value sim_last_mover_wins(const sim_state *state, tn_value won) {
+tn_value sim_last_mover_wins_at(tn_site site, const sim_state *state, tn_value won) {
   return tn_where(won, sim_by_player(state, tn_constant(state->graph, TN_F32, TN_SHAPE(2), (float[]){-1, 1})), 0.0);
 }
 
-tn_value sim_higher_wins(tn_value scores) {
+tn_value sim_higher_wins_at(tn_site site, tn_value scores) {
   tn_value others = tn_flip(scores, 0);
   return tn_where(tn_gt(scores, others), 1.0, tn_where(tn_lt(scores, others), -1.0, 0.0));
 }
-
-tn_value sim_stones_overlap(const sim_state *state) { return tn_any(tn_and(sim_mine(state), sim_theirs(state))); }

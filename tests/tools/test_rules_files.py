@@ -157,6 +157,8 @@ def test_a_function_that_is_never_defined_is_named(nim: Path) -> None:
     [
         ("tn_any(s->legal)", "tn_and(s->legal, tn_one_hot(s->ply, TN_SHAPE(2, 2)))", "bool[3] and bool[2,2]"),
         ("tn_add(action, 1)", "tn_cast(action, TN_U8)", "i32[] and u8[]"),
+        ("tn_eq(reason, 1)", "reason", "needs bools, not i32[]"),
+        ("tn_stack(s->field[0])", "sim_flood(s->ply, tn_eq(player, 0), &sim_orthogonal)", "i32[] and bool[]"),
         ("TN_SHAPE(MOST)", "TN_SHAPE(2, MOST)", "must be bool[3], not bool[6]"),
         ("tn_xor(s->to_play, 1)", "tn_eq(s->to_play, 0)", "to_play must be i32[], not bool[]"),
     ],
