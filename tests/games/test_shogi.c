@@ -117,6 +117,7 @@ Test(shogi, a_dropped_pawn_may_check_but_not_mate) {
   static const ruling rulings[] = {
       {"7nk/9/7G1/9/9/9/9/9/K8 b P 1", "P*1c", "P*1b"},
       {"8k/9/9/9/9/9/1g7/9/KN7 w p 1", "P*9g", "P*9h"},
+      {"7+NS/8k/6+R2/9/9/9/1B7/9/K8 b P 1", "P*1d", "P*1c"},
       /* Any other piece may, and so may a pawn that moves. */
       {"7nk/9/7G1/9/9/9/9/9/K8 b LG 1", "L*1b G*1b", ""},
       {"7nk/9/7GP/9/9/9/9/9/K8 b - 1", "1c1b", ""},

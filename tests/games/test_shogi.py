@@ -84,6 +84,10 @@ def test_shogi_matches_pgx():
         if ply:
             state = step(state, np.maximum(frame["actions"], 0))
         expected = outputs_of(state, first_seat, live)
+        # Pgx can let a dropped pawn mate a king on 1b or 2a. The comparison with cshogi covers those two drops.
+        for file, rank in (0, 1), (1, 0):
+            drop, king_is_there = 20 * 81 + 9 * file + rank + 1, expected["observation"][:, rank, 8 - file, 38]
+            expected["legal"][:, drop] &= frame["legal"][live, drop] | ~king_is_there
         assert_same(frame, expected, live, ply)
         live = live[~expected["over"]]
     assert not live.size
