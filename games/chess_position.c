@@ -77,7 +77,9 @@ tn_value sim_chess_settle(sim_state *s) {
     flaw = tn_where(tn_without(tn_ge(file, 0), tn_any(passer)), NO_PASSER, flaw);
     b.at[PASSING] = sim_chess_passing(b, passer);
   }
-  flaw = tn_where(sim_chess_in_check(other), KING_EXPOSED, flaw);
+  /* A king never gives check in play, so the rules do not look for that. */
+  tn_value kings_touch = tn_any(tn_and(sim_neighbours(b.king, &sim_eight_ways), b.at[KINGS]));
+  flaw = tn_where(tn_or(sim_chess_in_check(other), kings_touch), KING_EXPOSED, flaw);
   flaw = tn_where(tn_any(tn_and(b.at[PAWNS], tn_or(on_rank(b, 0), on_rank(b, b.size - 1)))), PAWN_ON_EDGE, flaw);
   flaw = tn_where(tn_or(tn_ne(tn_sum(b.king), 1), tn_ne(tn_sum(other.king), 1)), KING_COUNT, flaw);
   flaw = tn_where(tn_ne(tn_sum(s->field[PIECES]), tn_sum(tn_not(b.empty))), OVERLAP, flaw);
