@@ -48,11 +48,13 @@ static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTE
     snprintf(text, SIM_NAME_BYTES, "%s%s%.1s", m.from, m.to, m.promotion < 0 ? "" : &letters[m.promotion]);
 }
 
-/* B is a bishop and b a file, unless only the other reading could be a move. `rest` is in lower case. */
-static bool starts_with_piece(char first, const char *rest, size_t length) {
+/* B is a bishop and b a file, unless only the other reading could be a move. `text` is in lower case, and ends with the
+ * square that is reached. */
+static bool starts_with_piece(char first, const char *text, size_t length, bool promotes) {
   if (length < 3 || kind_of(first) < 0) return false;
-  if (tolower((unsigned char)first) != 'b') return true;
-  return first == 'B' || (length == 3 && isalpha((unsigned char)rest[1]) && rest[1] != 'a' && rest[1] != 'c');
+  if (kind_of(first) != BISHOP) return true;
+  bool could_be_pawn = length == 3 ? text[1] == 'a' || text[1] == 'c' : length == 4 && isdigit((unsigned char)text[1]);
+  return !promotes && (first == 'B' || !could_be_pawn);
 }
 
 /* SAN, with as much of the origin as is given. Marks of capture, check and comment are not held against the move. */
@@ -64,9 +66,10 @@ static bool means(const sim_fields *position, int action, const char *typed) {
     if (!strchr("xX-:=+#!?", *letter)) text[length++] = (char)(*letter == '0' ? 'o' : tolower((unsigned char)*letter));
   if (!strcmp(text, "oo") || !strcmp(text, "ooo"))
     return m.kind == KING && m.to[0] - m.from[0] == (length == 2 ? 2 : -2);
-  if (length > 2 && kind_of(text[length - 1]) >= 0 && kind_of(text[--length]) != m.promotion) return false;
+  bool promotes = length > 2 && kind_of(text[length - 1]) >= 0;
+  if (promotes && kind_of(text[--length]) != m.promotion) return false;
   if (length < 2 || strncmp(text + length - 2, m.to, 2) != 0) return false;
-  bool named = starts_with_piece(*typed, text, length);
+  bool named = starts_with_piece(*typed, text, length, promotes);
   const char *origin = text + named;
   length -= 2 + (size_t)named;
   if (named ? kind_of(*text) != m.kind : length < 2 && m.kind != PAWN) return false;
