@@ -25,7 +25,7 @@ static const char *declare(sim_setup *setup, int size, int history, int max_plie
                   [FIFTY_MOVES] = {"fifty_moves", true},
                   [REPETITION] = {"repetition", true},
                   [MATERIAL] = {"insufficient_material", true}},
-      .flaws = {[OVERLAP] = "a square holds two pieces",
+      .flaws = {[OVERLAP] = "a square holds both players' pieces, or two kinds of piece",
                 [KING_COUNT] = "each side needs exactly one king",
                 [PAWN_ON_EDGE] = "a pawn stands on the first or last rank",
                 [KING_EXPOSED] = "the side that has just moved is in check",

@@ -513,7 +513,7 @@ Test(chess, fields_that_no_fen_could_give_are_refused) {
   for (int plane = 1; plane < 12; plane++) {
     assert_ok(sim_position_parse(t.game, START, position, &last_error));
     position[64 * plane + A2] = true;
-    assert_refused(sim_batch_set_positions(t.batch, NULL, 1, position, &last_error), TN_INVALID, "two pieces");
+    assert_refused(sim_batch_set_positions(t.batch, NULL, 1, position, &last_error), TN_INVALID, "a square holds");
   }
   assert_ok(sim_position_parse(t.game, "4k3/8/8/pP6/8/8/8/4K3 w - a6", position, &last_error));
   position[t.info->fields[EN_PASSANT].offset] += 8;
