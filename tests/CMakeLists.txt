@@ -1,10 +1,11 @@
 set(SIMUL_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public game records; their tests skip without it")
 set(SIMUL_PYTHON python3 CACHE STRING "A Python with pytest, and with Pgx for the comparison with it")
 
-# Kernels that tests compile go to a cache in the build folder, not the user's.
+set(SIMUL_TEST_CACHE "${PROJECT_BINARY_DIR}/cache" CACHE PATH "Where kernels that tests compile go, instead of the user's cache")
+
 function(simul_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${SIMUL_TEST_CACHE}")
 endfunction()
 
 if(PkgConfig_FOUND)
