@@ -125,7 +125,10 @@ void sim_build_run(sim_slot *slot) {
       }
     }
   }
-  tn_value rewards = tn_bitcast(tn_cast(tn_mul(sums.rewards, SIM_REWARD_SCALE), TN_I64), TN_U64);
+  /* In two parts, so that the kernel may have lanes of 32 bits. */
+  tn_value whole = tn_cast(sums.rewards, TN_I32), rest = tn_sub(sums.rewards, tn_cast(whole, TN_F32));
+  tn_value rewards = tn_add(tn_mul(tn_cast(whole, TN_U64), SIM_REWARD_SCALE),
+                            tn_cast(tn_cast(tn_mul(rest, SIM_REWARD_SCALE), TN_I32), TN_U64));
   tn_output(SIM_PORT_TOTALS, TN_TOTAL,
             tn_concat(0, tn_stack(sums.steps, sums.checksum), sums.wins, rewards, sums.reasons));
 }

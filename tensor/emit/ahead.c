@@ -9,7 +9,7 @@ typedef struct job {
   const tn_target *target;
   const tn_device *device;
   const tn_graph *const *graphs;
-  int count;
+  int count, lane_bits;
   const char *table;
   FILE *file;
   tn_report *report;
@@ -66,17 +66,16 @@ typedef struct entry {
   uint64_t cost;
 } entry;
 
-/* A file has one prelude, and so one lane width. A kernel of another width is left to be compiled on first use. */
 static void write_kernels(void *context) {
   job *j = context;
   entry *entries = NULL;
   int count = 0;
-  tn_emit_prelude(j->file, j->target, (tn_frame){.lane_bits = 64});
+  tn_emit_prelude(j->file, j->target, (tn_frame){j->lane_bits});
   for (int i = 0; i < j->count; i++) {
     const tn_schedule *schedule = tn_make_schedule(&j->arena, j->graphs[i]);
     for (const tn_kernel *kernel = schedule->kernels; kernel < schedule->kernels + schedule->kernel_count; kernel++) {
       const tn_code *code = tn_lower_kernel(&j->arena, kernel, j->target);
-      if (code->lane_bits != 64) continue;
+      if (code->lane_bits != j->lane_bits) continue;
       char name[32];
       snprintf(name, sizeof name, "kernel%d", count);
       fputs("\nstatic", j->file);
@@ -92,11 +91,12 @@ static void write_kernels(void *context) {
   fputs("  {{0}},\n};\n", j->file);
 }
 
-tn_status tn_write_kernels(FILE *file, const char *target, const char *table, tn_graph *const *graphs, int count,
-                           tn_error *error) {
+tn_status tn_write_kernels(FILE *file, const char *target, int lane_bits, const char *table, tn_graph *const *graphs,
+                           int count, tn_error *error) {
   job j = {.target = tn_find_target(target),
            .graphs = (const tn_graph *const *)graphs,
            .count = count,
+           .lane_bits = lane_bits,
            .table = table,
            .file = file};
   if (!j.target) return tn_fail(error, TN_INVALID, "there is no target '%s'", target);

@@ -1,5 +1,6 @@
 /* Prints a kernel, a statement for each live instruction. Every operation is a call into the prelude, which is what
- * differs between targets: `s_` for a uniform value, `v_` for a varying word and `m_` for a varying mask.
+ * differs between targets: `s_` for a uniform value, `v_` for a varying word and `m_` for a varying mask,
+ * and `d_` for a doubled word.
  * Where a lane is a thread, its arithmetic is `s_` too.
  * Nothing that a user wrote reaches the source, except as numbers. */
 #include "tensor/emit/emit.h"
@@ -36,7 +37,11 @@ static void surround(const emitter *e, const char *before, tn_lane id, bool vect
 }
 
 static void declare(const emitter *e, const tn_instruction *x) {
-  PRINT("%s%s ", x->op == TN_LANE_VARIABLE ? "" : "const ", !x->varying ? "u64" : x->is_mask ? "mask" : "word");
+  PRINT("%s%s ", x->op == TN_LANE_VARIABLE ? "" : "const ",
+        !x->varying  ? "u64"
+        : x->is_mask ? "mask"
+        : x->doubled ? "doubled"
+                     : "word");
   value(e, (tn_lane)(x - e->code->at), false);
   PRINT(" = ");
 }
@@ -61,8 +66,10 @@ static bool select_or_zero(const emitter *e, const tn_instruction *x) {
   return true;
 }
 
+static char kind_of(const tn_instruction *x) { return (char)(x->doubled ? 'd' : x->varying ? 'v' : 's'); }
+
 static void access(const emitter *e, const tn_instruction *x) {
-  PRINT("%c_%s((u8 *)memory%d + ", x->varying ? 'v' : 's', tn_lane_ops[x->op].function, x->memory);
+  PRINT("%c_%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
   value(e, x->operands[0], false);
@@ -126,7 +133,7 @@ static void statement(emitter *e, const tn_instruction *x) {
   case TN_LANE_SCATTER: access(e, x); break;
   case TN_LANE_TOTAL:
   case TN_LANE_LEAST:
-    PRINT("total%d = %s(total%d", id, x->op == TN_LANE_TOTAL ? "v_add" : "v_lesser", id);
+    PRINT("total%d = %c_%s(total%d", id, kind_of(x), x->op == TN_LANE_TOTAL ? "add" : "lesser", id);
     surround(e, ", ", x->operands[0], true, ")");
     break;
   case TN_LANE_WRITE_BITS:
@@ -208,13 +215,14 @@ void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
     if (code->memories[memory].live) declare_memory(e, memory);
   for (const tn_instruction *x = first; x < end; x++)
     if (is_total(x))
-      PRINT("  word total%d = v_splat(%s);\n", (int)(x - code->at), x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
+      PRINT("  %s total%d = %c_splat(%s);\n", x->doubled ? "doubled" : "word", (int)(x - code->at), kind_of(x),
+            x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
   PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
   for (int i = 0; i < code->ordered;) i = stretch(e, i);
   PRINT("  }\n");
   for (const tn_instruction *x = first; x < end; x++)
     if (is_total(x))
-      PRINT("  if (memory%d) v_%s(memory%d + %d, total%d);\n", x->memory, tn_lane_ops[x->op].function, x->memory,
-            8 * (int)x->number, (int)(x - code->at));
+      PRINT("  if (memory%d) %c_%s(memory%d + %d, total%d);\n", x->memory, kind_of(x), tn_lane_ops[x->op].function,
+            x->memory, 8 * (int)x->number, (int)(x - code->at));
   PRINT("}\n");
 }

@@ -7,14 +7,14 @@
 
 #include <stdio.h>
 
-/* Items to a tile of TN_TILES memory on a CPU: one cache line, whatever the instruction set. */
-enum { TN_CPU_TILE = 8 };
+/* Items to a tile of TN_TILES memory on a CPU: the most lanes that any instruction set has. */
+enum { TN_CPU_TILE = 16 };
 
 typedef struct tn_target {
   const char *name;
   tn_machine machine;
   const char *flags;
-  const char *prelude[6]; /* ends with NULL */
+  const char *prelude[7]; /* ends with NULL */
 } tn_target;
 
 /* The CPUs, best first, ending with a null name. */

@@ -6,14 +6,14 @@
 #include <string.h>
 
 /* The files of prelude/, embedded by the build. */
-extern const char tn_text_scalar[], tn_text_vector[], tn_text_portable[], tn_text_formats[];
+extern const char tn_text_scalar[], tn_text_vector[], tn_text_portable[], tn_text_doubled[], tn_text_formats[];
 extern const char tn_text_sse2[], tn_text_avx2[], tn_text_avx512[], tn_text_neon[];
 extern const char tn_text_cuda[], tn_text_cuda_formats[];
 
 /* A fused multiply-add would round differently from the interpreter, and from machines without one. */
 #define COMMON_FLAGS "-std=gnu17 -O2 -ffp-contract=off -fno-strict-aliasing"
 #define PRELUDE(set) \
-  { tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_formats }
+  { tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_doubled, tn_text_formats }
 
 const tn_target tn_targets[] = {
     {"cpu:avx512",

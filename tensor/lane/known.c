@@ -27,6 +27,7 @@ uint64_t tn_code_most(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_MUL:
   case TN_LANE_MUL32:
   case TN_LANE_MUL_NARROW: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : bound;
+  case TN_LANE_MUL_HIGH: return s_mul_high(a > UINT32_MAX ? UINT32_MAX : a, b > UINT32_MAX ? UINT32_MAX : b);
   case TN_LANE_SHL_BY: return b < 64 && a <= UINT64_MAX >> b ? a << b : UINT64_MAX;
   case TN_LANE_AND: return a < b ? a : b;
   case TN_LANE_SELECT: return b > c ? b : c;
@@ -43,6 +44,7 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_ADD:
   case TN_LANE_MUL:
   case TN_LANE_MUL_NARROW:
+  case TN_LANE_MUL_HIGH:
   case TN_LANE_COUNT:
   case TN_LANE_COUNT_IN_BYTE: return up_to(tn_code_most(code, instruction));
   case TN_LANE_MUL32: return up_to(s_mul32(a, b)) & up_to(tn_code_most(code, instruction));

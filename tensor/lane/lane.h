@@ -26,6 +26,7 @@ enum {
   X(MUL, mul, 2, TN_LANE_SYMMETRIC)                         \
   X(MUL32, mul32, 2, TN_LANE_SYMMETRIC)                     \
   X(MUL_NARROW, mul_narrow, 2, TN_LANE_PURE)                \
+  X(MUL_HIGH, mul_high, 2, TN_LANE_SYMMETRIC)               \
   X(AND, and, 2, TN_LANE_SYMMETRIC)                         \
   X(OR, or, 2, TN_LANE_SYMMETRIC)                           \
   X(XOR, xor, 2, TN_LANE_SYMMETRIC)                         \
@@ -69,6 +70,10 @@ enum {
   X(INDEX, index, 0, 0)                        /* 0, 1, 2... across the lanes */                                 \
   X(ANY, any, 1, TN_LANE_MASK)                 /* mask: whether any lane is set */                               \
   X(FOLD, fold, 1, 0)                          /* floats: their sum over the lanes, by halves */                 \
+  X(JOIN, join, 2, TN_LANE_PURE)               /* low, high: a doubled value */                                  \
+  X(LOW, low, 1, TN_LANE_PURE)                 /* doubled value */                                               \
+  X(HIGH, high, 1, TN_LANE_PURE)               /* doubled value */                                               \
+  X(BEYOND, beyond, 0, 0)                      /* what narrow lanes cannot compute; never printed */             \
   X(VARIABLE, variable, 1, 0)                  /* initial value */                                               \
   X(READ, read, 1, 0)                          /* variable */                                                    \
   X(ASSIGN, assign, 2, 0)                      /* variable, value */                                             \
@@ -106,6 +111,7 @@ typedef struct tn_instruction {
   uint64_t maybe; /* the bits that may be set */
   uint64_t most;  /* its largest value, if that is less than `maybe`; else the same, once it is added */
   bool is_mask, varying;
+  bool doubled;     /* yields or takes 64 bits a lane, in lanes of 32 */
   bool live;        /* after pruning */
   bool closed;      /* for a LOOP or REGION: its scope has ended */
   int memory, size; /* which memory is accessed, and the bytes of an element */
@@ -204,8 +210,12 @@ static inline bool tn_code_is(const tn_code *code, tn_lane value, uint64_t const
 
 /* Marks what is live, and chooses the number of copies (prune.c). */
 void tn_code_finish(tn_code *code, const tn_machine *machine);
+/* The same finished code in lanes of 32 bits, or NULL (narrow.c). It must have been made with that many lanes. */
+tn_code *tn_code_narrow(const tn_code *code, const tn_machine *machine);
 void tn_code_order(tn_code *code);
 /* A rough count of the instructions that one item takes. */
 uint64_t tn_code_cost(const tn_code *code);
+/* The same for one pass, without writing rows of bools. */
+uint64_t tn_code_work(const tn_code *code);
 
 #endif

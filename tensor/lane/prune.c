@@ -57,7 +57,8 @@ static int choose_copies(const tn_code *code, const tn_machine *machine) {
   }
   if (code->wide || !machine->vector_bytes || !loops) return 1;
   int copies = MAX_COPIES;
-  while (copies > 1 && copies * operations > MAX_INTERLEAVED_OPERATIONS) copies /= 2;
+  while (copies > 1 && (copies * operations > MAX_INTERLEAVED_OPERATIONS || copies * code->items > TN_ITEM_ALIGNMENT))
+    copies /= 2;
   return copies;
 }
 
@@ -68,14 +69,40 @@ void tn_code_finish(tn_code *code, const tn_machine *machine) {
   tn_code_order(code);
 }
 
-uint64_t tn_code_cost(const tn_code *code) {
-  uint64_t cost = 0, trips = 1;
+/* In instructions, roughly as AVX2 has them. */
+static uint64_t weight_of(const tn_code *code, const tn_instruction *x) {
+  bool narrow = code->lane_bits == 32;
+  switch (x->varying ? x->op : TN_LANE_ADD) {
+  case TN_LANE_MUL: return narrow ? 2 : 6;
+  case TN_LANE_MUL_HIGH:
+  case TN_LANE_COUNT:
+  case TN_LANE_COUNT_IN_BYTE: return 6;
+  case TN_LANE_NTH:
+  case TN_LANE_NTH_IN_BYTE: return narrow ? 36 : 16;
+  case TN_LANE_GATHER:
+  case TN_LANE_SCATTER: return 4 * (uint64_t)code->lanes;
+  case TN_LANE_JOIN: return 5;
+  case TN_LANE_LOW:
+  case TN_LANE_HIGH: return 3;
+  default: return x->op != TN_LANE_READ && x->op != TN_LANE_VARIABLE;
+  }
+}
+
+uint64_t tn_code_work(const tn_code *code) {
+  uint64_t work = 0, trips = 1;
   int depth = 0;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
     if (!x->live || x->op == TN_LANE_CONSTANT) continue;
     if (x->op == TN_LANE_LOOP && ++depth <= 8) trips *= ASSUMED_TRIPS;
     if (x->op == TN_LANE_CLOSE && code->at[x->scope].op == TN_LANE_LOOP && depth-- <= 8) trips /= ASSUMED_TRIPS;
-    cost += x->op == TN_LANE_WRITE_BITS ? (code->at[x->operands[2]].number / 16 + 4) * (uint64_t)code->items : trips;
+    work += trips * weight_of(code, x);
   }
-  return cost / (uint64_t)code->items + 1;
+  return work;
+}
+
+uint64_t tn_code_cost(const tn_code *code) {
+  uint64_t cost = tn_code_work(code) / (uint64_t)code->items + 1;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
+    if (x->live && x->op == TN_LANE_WRITE_BITS) cost += code->at[x->operands[2]].number / 16 + 4;
+  return cost;
 }

@@ -92,9 +92,9 @@ static tn_lane simplify_shift_by(const pattern *p, tn_lane_op op) {
   uint64_t inner;
   if (p->constant >= (uint64_t)(p->left.varying ? p->code->lane_bits : 64)) return zero_like(p);
   if (has_constant(p, &p->left, op, &inner)) return tn_code_by(p->code, op, p->left.operands[0], inner + p->constant);
-  if (has_constant(p, &p->left, op == TN_LANE_SHL_BY ? TN_LANE_SHR_BY : TN_LANE_SHL_BY, &inner) &&
-      inner == p->constant && p->code->lane_bits == 64)
-    return BY(AND, p->left.operands[0], tn_code_compute(op, UINT64_MAX, inner, 0));
+  if (has_constant(p, &p->left, op == TN_LANE_SHL_BY ? TN_LANE_SHR_BY : TN_LANE_SHL_BY, &inner) && inner == p->constant)
+    return BY(AND, p->left.operands[0],
+              tn_code_compute(op, UINT64_MAX >> (p->left.varying ? 64 - p->code->lane_bits : 0), inner, 0));
   return 0;
 }
 
@@ -196,7 +196,7 @@ tn_lane tn_code_ternary(tn_code *code, tn_lane_op op, tn_lane a, tn_lane b, tn_l
   pattern p = {code, a, b, c, code->at[a], code->at[b], tn_code_is_constant(code, b), code->at[b].number};
   tn_instruction made = {op, {a, b, c}, .varying = p.left.varying || p.right.varying || code->at[c].varying};
   made.is_mask = flags & TN_LANE_MASK || (op == TN_LANE_SELECT ? p.right.is_mask : p.left.is_mask);
-  made.maybe = tn_code_maybe(code, &made);
+  made.maybe = tn_code_maybe(code, &made) & UINT64_MAX >> (made.varying ? 64 - code->lane_bits : 0);
   made.most = tn_code_most(code, &made);
   if (!made.maybe || (tn_code_is_constant(code, a) && p.fixed && tn_code_is_constant(code, c))) {
     uint64_t value = made.maybe ? tn_code_compute(op, p.left.number, p.constant, code->at[c].number) : 0;

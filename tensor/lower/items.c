@@ -1,6 +1,8 @@
 /* Lowers an item kernel, scope by scope, handing each node to the file that knows its kind. */
 #include "tensor/lower/items.h"
 
+enum { LONGEST_NARROWED = 1 << 14 };
+
 static void check_size(tn_lowering *l, const tn_node *node) {
   if (tn_is_large(node))
     tn_arena_escape(l->code->arena, TN_INVALID, node->site,
@@ -93,16 +95,28 @@ void tn_lower_scope(tn_lowering *l, int scope, int after, int through) {
     if (id > after) lower_node(l, id);
 }
 
-tn_code *tn_lower_items(tn_arena *arena, const tn_graph *graph, const tn_machine *machine) {
-  tn_code *code = tn_code_create(arena, machine, 64);
+static tn_code *lower(tn_arena *arena, const tn_graph *graph, const tn_machine *machine, int lane_bits) {
+  tn_code *code = tn_code_create(arena, machine, lane_bits);
+  code->lane_bits = 64;
   tn_lowering lowering = {code, graph, machine, tn_place_nodes(arena, graph), TN_NEW(arena, tn_lowered, graph->count),
                           0,    0,     0},
               *l = &lowering;
   code->items = code->lanes;
   tn_lane first = tn_code_given(code, TN_LANE_FIRST, 0), end = tn_code_given(code, TN_LANE_END, 0);
-  l->valid = l->active = OP(LT, OP(ADD, first, tn_code_given(code, TN_LANE_INDEX, 0)), end);
+  tn_lane left = OP(SUB, tn_lower_binary(code, TN_OP_MAX, TN_U64, end, first), first);
+  left = BY(AND, tn_lower_binary(code, TN_OP_MIN, TN_U64, left, WORD(TN_ITEM_ALIGNMENT)), 2 * TN_ITEM_ALIGNMENT - 1);
+  l->valid = l->active = OP(LT, tn_code_given(code, TN_LANE_INDEX, 0), left);
   tn_lower_scope(l, 0, 0, graph->count);
   tn_lower_updates(l);
   tn_code_finish(code, machine);
   return code;
+}
+
+/* Twice the lanes wait longer for each other, so narrow ones must save a fair share of the work. */
+tn_code *tn_lower_items(tn_arena *arena, const tn_graph *graph, const tn_machine *machine) {
+  tn_code *code = lower(arena, graph, machine, 64);
+  tn_code *narrow = code->vectors && code->count < LONGEST_NARROWED
+                        ? tn_code_narrow(lower(arena, graph, machine, 32), machine)
+                        : NULL;
+  return narrow && 2 * tn_code_work(narrow) <= 3 * tn_code_work(code) ? narrow : code;
 }

@@ -9,26 +9,28 @@ function(simul_all_sets variable)
 endfunction()
 
 # Defines an object library with the kernels that `generator` writes into `folder`, in `shards` files for each of the
-# instruction `sets`. Its array `tables` lists them, as sim_game_create() takes them.
+# instruction `sets` and each width of lane. Its array `tables` lists them, as sim_game_create() takes them.
 function(simul_add_kernels library generator tables folder shards sets)
   set(sources "${folder}/${tables}.c")
   set(declarations "")
   set(entries "")
   foreach(set IN LISTS sets)
     foreach(number RANGE 1 ${shards})
-      math(EXPR shard "${number} - 1")
-      set(table ${tables}_${set}_${shard})
-      set(source "${folder}/${table}.c")
-      add_custom_command(
-        OUTPUT "${source}"
-        BYPRODUCTS "${source}.flags"
-        COMMAND ${generator} cpu:${set} ${table} ${shard} ${shards} "${source}"
-        DEPENDS ${generator}
-        VERBATIM)
-      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "@${source}.flags;-g0")
-      list(APPEND sources "${source}")
-      string(APPEND declarations "extern const tn_prebuilt ${table}[];\n")
-      string(APPEND entries "${table}, ")
+      foreach(bits 32 64)
+        math(EXPR shard "${number} - 1")
+        set(table ${tables}_${set}_${bits}_${shard})
+        set(source "${folder}/${table}.c")
+        add_custom_command(
+          OUTPUT "${source}"
+          BYPRODUCTS "${source}.flags"
+          COMMAND ${generator} cpu:${set} ${table} ${shard} ${shards} "${source}" ${bits}
+          DEPENDS ${generator}
+          VERBATIM)
+        set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "@${source}.flags;-g0")
+        list(APPEND sources "${source}")
+        string(APPEND declarations "extern const tn_prebuilt ${table}[];\n")
+        string(APPEND entries "${table}, ")
+      endforeach()
     endforeach()
   endforeach()
   file(CONFIGURE OUTPUT "${folder}/${tables}.c" CONTENT

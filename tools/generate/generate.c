@@ -1,9 +1,9 @@
 /* Writes the kernels of some games for the build to compile:
  *
- *   simul-generate TARGET TABLE SHARD SHARDS FILE
+ *   simul-generate TARGET TABLE SHARD SHARDS FILE LANE_BITS
  *
- * The kernels are dealt into SHARDS files, so that they compile in parallel. The file FILE.flags receives the
- * compiler's flags, as a response file. */
+ * The kernels whose lanes have that width are dealt into SHARDS files, so that they compile in parallel. The file
+ * FILE.flags receives the compiler's flags, as a response file. */
 #include "generate.h"
 
 #include <stdlib.h>
@@ -35,8 +35,9 @@ static tn_status generate(char **arguments, tn_graph **graphs, int *count, tn_er
   char path[4096];
   snprintf(path, sizeof path, "%s.flags", arguments[5]);
   FILE *source = fopen(arguments[5], "w"), *flags = fopen(path, "w");
-  tn_status status =
-      source && flags ? tn_write_kernels(source, arguments[1], arguments[2], graphs, *count, error) : TN_OK;
+  tn_status status = source && flags ? tn_write_kernels(source, arguments[1], (int)strtol(arguments[6], NULL, 10),
+                                                        arguments[2], graphs, *count, error)
+                                     : TN_OK;
   bool written = source && flags && !status && fputs(tn_target_flags(arguments[1]), flags) >= 0;
   if (source) written &= !fclose(source);
   if (flags) written &= !fclose(flags);
@@ -45,9 +46,9 @@ static tn_status generate(char **arguments, tn_graph **graphs, int *count, tn_er
 
 int main(int count, char **arguments) {
   tn_graph *graphs[MAX_GAMES * SIM_KERNELS];
-  tn_error error = {TN_INVALID, "usage: simul-generate TARGET TABLE SHARD SHARDS FILE"};
+  tn_error error = {TN_INVALID, "usage: simul-generate TARGET TABLE SHARD SHARDS FILE LANE_BITS"};
   int graph_count = 0;
-  tn_status status = count == 6 ? generate(arguments, graphs, &graph_count, &error) : error.status;
+  tn_status status = count == 7 ? generate(arguments, graphs, &graph_count, &error) : error.status;
   while (graph_count) tn_graph_free(graphs[--graph_count]);
   if (status) fprintf(stderr, "simul-generate: %s\n", error.message);
   return status != TN_OK;

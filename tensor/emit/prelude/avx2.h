@@ -11,14 +11,11 @@
 #define v_mul32(a, b) ((word)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
 #define v_shl(a, by) ((word)BY_WIDTH(_mm256_sllv_epi32, _mm256_sllv_epi64)((__m256i)(a), (__m256i)(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm256_srlv_epi32, _mm256_srlv_epi64)((__m256i)(a), (__m256i)(by)))
-#define v_sum_bytes(a) ((word)_mm256_sad_epu8((__m256i)(a), _mm256_setzero_si256()))
-#define SHUFFLE(from, indices) ((word)_mm256_shuffle_epi8((__m256i)(from), (__m256i)(indices)))
-#define TABLE(low, high) ((word){low, high, low, high})
-#define v_spread_byte(a) SHUFFLE(a, TABLE(0, 0x0808080808080808))
 
-/* Four scalar deposits beat a search in the vector, and use ports that would be idle. */
-#define NTH_OF(bits, n, i) _tzcnt_u64(_pdep_u64(1ULL << (n)[i] % 64, (bits)[i]))
-#define v_nth(bits, n) ((word){NTH_OF(bits, n, 0), NTH_OF(bits, n, 1), NTH_OF(bits, n, 2), NTH_OF(bits, n, 3)})
+#define SHUFFLE(from, indices) ((word)_mm256_shuffle_epi8((__m256i)(from), (__m256i)(indices)))
+#define TABLE(low, high) ((longs){low, high, low, high})
+#define v_spread_byte(a) \
+  SHUFFLE(a, BY_WIDTH(TABLE(0x0404040400000000, 0x0c0c0c0c08080808), TABLE(0, 0x0808080808080808)))
 
 #define v_load_adjacent(from, size, m)                                                                    \
   ((size) == LANE_BYTES                                                                                   \
@@ -26,6 +23,12 @@
        : load_each(from, size, m, v_index()))
 
 #if LANE_BITS == 64
+#define v_sum_bytes(a) ((word)_mm256_sad_epu8((__m256i)(a), _mm256_setzero_si256()))
+
+/* Four scalar deposits beat a search in the vector, and use ports that would be idle. */
+#define NTH_OF(bits, n, i) _tzcnt_u64(_pdep_u64(1ULL << (n)[i] % 64, (bits)[i]))
+#define v_nth(bits, n) ((word){NTH_OF(bits, n, 0), NTH_OF(bits, n, 1), NTH_OF(bits, n, 2), NTH_OF(bits, n, 3)})
+
 #define v_gather(from, size, m, index)                                                                            \
   ((size) == 8 ? (word)_mm256_mask_i64gather_epi64(_mm256_setzero_si256(), (const i64 *)(from), (__m256i)(index), \
                                                    (__m256i)(m), 8)                                               \
@@ -44,6 +47,22 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
                                            _mm256_extractf128_ps((__m256)value, 1), _MM_SHUFFLE(2, 0, 2, 0));
   if (size < 4) narrow = _mm_shuffle_epi8(narrow, _mm_set1_epi64x(size == 2 ? 0x0d0c090805040100 : 0x0c080400));
   __builtin_memcpy(to, &narrow, 4 * (unsigned long)size);
+}
+#else
+#define v_sum_bytes(a) \
+  ((word)_mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(a), _mm256_set1_epi8(1)), _mm256_set1_epi16(1)))
+
+#define v_load_narrow v_load_narrow
+INLINE word v_load_narrow(const u8 *from, int size) {
+  return (word)(size == 2 ? _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)from))
+                          : _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from)));
+}
+
+INLINE void v_store_narrow(u8 *to, int size, word value) {
+  __m256i packed = (__m256i)SHUFFLE(value, TABLE(size == 2 ? 0x0d0c090805040100 : 0x0c080400, 0));
+  __m128i low = _mm256_castsi256_si128(packed), high = _mm256_extracti128_si256(packed, 1);
+  __m128i narrow = size == 2 ? _mm_unpacklo_epi64(low, high) : _mm_unpacklo_epi32(low, high);
+  __builtin_memcpy(to, &narrow, 8 * (unsigned long)size);
 }
 #endif
 

@@ -32,16 +32,16 @@
 #define v_shl(a, by) ((word)BY_WIDTH(_mm512_sllv_epi32, _mm512_sllv_epi64)(Z(a), Z(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm512_srlv_epi32, _mm512_srlv_epi64)(Z(a), Z(by)))
 #define v_funnel(high, low, by) ((word)_mm512_shldi_epi64(Z(high), Z(low), by))
-#define v_count(a) ((word)_mm512_popcnt_epi64(Z(a)))
+#define v_count(a) ((word)BY_WIDTH(_mm512_popcnt_epi32, _mm512_popcnt_epi64)(Z(a)))
 #define v_count_flags v_count
 #define v_count_in_byte v_count
 #define v_mul_narrow v_mul
 #define v_count_bytes(a) ((word)_mm512_popcnt_epi8(Z(a)))
-#define v_spread_byte(a) ((word)_mm512_multishift_epi64_epi8(_mm512_setzero_si512(), Z(a)))
-#define v_running_bytes(a) ((a)*0x0101010101010101)
+#define v_spread_byte(a) ((word)_mm512_multishift_epi64_epi8(_mm512_set1_epi64(BY_WIDTH(0x2020202000000000, 0)), Z(a)))
+#define v_running_bytes(a) ((a) * (lane)0x0101010101010101)
 
 #define SHUFFLE(from, indices) ((word)_mm512_shuffle_epi8(Z(from), Z(indices)))
-#define TABLE(low, high) ((word){low, high, low, high, low, high, low, high})
+#define TABLE(low, high) ((longs){low, high, low, high, low, high, low, high})
 
 #define GATHER BY_WIDTH(_mm512_mask_i32gather_epi32, _mm512_mask_i64gather_epi64)
 #define v_gather(from, size, m, index)                                                        \

@@ -1,16 +1,17 @@
-/* Writes a tile's bools as rows in the format that the caller chose. `words[k]` holds cells 64k to 64k + 63 of each
- * lane's item, and bits past the last cell are zero. */
+/* Writes a tile's bools as rows in the format that the caller chose. `words[k * SPAN]` holds cells 64k to 64k + 63 of
+ * each lane's item, and bits past the last cell are zero. */
 #ifndef TENSOR_EMIT_PRELUDE_FORMATS_H
 #define TENSOR_EMIT_PRELUDE_FORMATS_H
 
 #include "portable.h"
 
-#if LANE_BITS == 64
+/* The rows that one vector of words serves, and the vectors that each word of a pass takes. */
+enum { ROWS = VECTOR_BYTES / 8, SPAN = LANES / ROWS };
 
 /* Each turns the low bits into one vector of zeros and ones. The portable forms serve up to 32 bytes. */
 #ifndef expand_to_bytes
 INLINE bytes expand_to_bytes(u64 bits) {
-  word spread = {(bits & 0xff) * 0x0101010101010101, (bits >> 8 & 0xff) * 0x0101010101010101};
+  longs spread = {(bits & 0xff) * 0x0101010101010101, (bits >> 8 & 0xff) * 0x0101010101010101};
   return (bytes)((bytes)(spread & 0x8040201008040201) != 0) & 1;
 }
 #endif
@@ -30,20 +31,20 @@ INLINE bytes expand(u64 bits, int size, u32 one) {
 
 /* Whole vectors are stored, and a row's last one spills into the rows after it, which are written later. Only the last
  * few of the `rows` that are left to this call must be cut to length. */
-INLINE void expand_rows(u8 *to, const word *words, u64 cells, u64 rows, int size, u32 one) {
+INLINE void expand_rows(u8 *to, const longs *words, u64 cells, u64 rows, int size, u32 one) {
   const u64 step = VECTOR_BYTES / size, row_bytes = cells * size;
-  const int roomy = rows >= LANES && (rows - LANES) * row_bytes >= VECTOR_BYTES;
-  _Pragma("GCC unroll 4") for (u64 row = 0; row < LANES && row < rows; row++, to += row_bytes) {
+  const int roomy = rows >= ROWS && (rows - ROWS) * row_bytes >= VECTOR_BYTES;
+  _Pragma("GCC unroll 4") for (u64 row = 0; row < ROWS && row < rows; row++, to += row_bytes) {
     const u8 *bits = (const u8 *)words + 8 * row;
     u64 cell = 0;
-    for (; cell + 64 <= cells; cell += 64, bits += VECTOR_BYTES) {
+    for (; cell + 64 <= cells; cell += 64, bits += SPAN * VECTOR_BYTES) {
       _Pragma("GCC unroll 16") for (u64 bit = 0; bit < 64; bit += step) {
         bytes values = expand(s_load(bits + bit / 8, (int)(step + 7) / 8, 1) >> bit % 8, size, one);
         __builtin_memcpy(to + (cell + bit) * size, &values, VECTOR_BYTES);
       }
     }
     for (; cell < cells; cell += step) {
-      bytes values = expand(words[cell / 64][row] >> cell % 64, size, one);
+      bytes values = expand(words[cell / 64 * SPAN][row] >> cell % 64, size, one);
       if (__builtin_expect(roomy || cell + step <= cells, 1)) __builtin_memcpy(to + cell * size, &values, VECTOR_BYTES);
       else
         for (u64 byte = 0; byte < (cells - cell) * size; byte++) to[cell * size + byte] = values[byte];
@@ -52,17 +53,17 @@ INLINE void expand_rows(u8 *to, const word *words, u64 cells, u64 rows, int size
 }
 
 /* The 64 cells from `start` on. */
-INLINE word window(const word *words, u64 count, u64 start) {
-  word low = words[start / 64] >> start % 64;
-  return start % 64 && start / 64 + 1 < count ? low | words[start / 64 + 1] << (64 - start % 64) : low;
+INLINE longs window(const longs *words, u64 count, u64 start) {
+  longs low = words[start / 64 * SPAN] >> start % 64;
+  return start % 64 && start / 64 + 1 < count ? low | words[(start / 64 + 1) * SPAN] << (64 - start % 64) : low;
 }
 
 /* Transposes each of the square blocks of side `side` that lie across `rows`. */
-INLINE void transpose_blocks(word *rows, u64 side) {
+INLINE void transpose_blocks(longs *rows, u64 side) {
   for (u64 half = 1; half < side; half *= 2) {
     const u64 low_halves = ~0ULL / ((1ULL << half) + 1);
     for (u64 row = 0; row < side; row = (row + half + 1) & ~half) {
-      word exchanged = (rows[row] >> half ^ rows[row + half]) & low_halves;
+      longs exchanged = (rows[row] >> half ^ rows[row + half]) & low_halves;
       rows[row] ^= exchanged << half;
       rows[row + half] ^= exchanged;
     }
@@ -70,30 +71,30 @@ INLINE void transpose_blocks(word *rows, u64 side) {
 }
 
 /* Moves the first axis last, for all lanes at once, 64 channels by 64 places at a time. */
-OUTLINE void interleave(word *to, const word *words, u64 channels, u64 cells) {
+OUTLINE void interleave(longs *to, const longs *words, u64 channels, u64 cells) {
   const u64 places = cells / channels, count = (cells + 63) / 64;
-  for (u64 i = 0; i <= count; i++) to[i] = v_splat(0);
+  for (u64 i = 0; i <= count; i++) to[i * SPAN] = (longs){0};
   for (u64 channel = 0; channel < channels; channel += 64) {
     u64 group = channels - channel < 64 ? channels - channel : 64, side = 1;
     while (side < group) side *= 2;
     for (u64 first = 0; first < places; first += 64) {
-      word rows[64];
+      longs rows[64];
       for (u64 row = 0; row < side; row++)
-        rows[row] = row < group ? window(words, count, (channel + row) * places + first) : v_splat(0);
+        rows[row] = row < group ? window(words, count, (channel + row) * places + first) : (longs){0};
       transpose_blocks(rows, side);
       for (u64 place = 0; place < 64 && first + place < places; place++) {
-        word bits = rows[place & (side - 1)] >> (place & ~(side - 1)) & ~0ULL >> (64 - group);
+        longs bits = rows[place & (side - 1)] >> (place & ~(side - 1)) & ~0ULL >> (64 - group);
         u64 at = (first + place) * channels + channel;
-        to[at / 64] |= bits << at % 64;
-        if (at % 64 + group > 64) to[at / 64 + 1] |= bits >> (64 - at % 64);
+        to[at / 64 * SPAN] |= bits << at % 64;
+        if (at % 64 + group > 64) to[(at / 64 + 1) * SPAN] |= bits >> (64 - at % 64);
       }
     }
   }
 }
 
-OUTLINE void write_any_format(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 item, u64 end) {
+OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channels, u64 cells, u64 item, u64 end) {
   const u64 count = (cells + 63) / 64;
-  word turned[format & CHANNELS_LAST ? count + 1 : 1];
+  longs turned[format & CHANNELS_LAST ? (count + 1) * SPAN : 1];
   if (format & CHANNELS_LAST) {
     interleave(turned, words, channels, cells);
     words = turned;
@@ -103,18 +104,22 @@ OUTLINE void write_any_format(u8 *to, u64 format, const word *words, u64 channel
   else if (format == AS_F32) expand_rows(to + item * cells * 4, words, cells, end - item, 4, one_as(AS_F32));
   else if (format != AS_BITS) expand_rows(to + item * cells * 2, words, cells, end - item, 2, one_as(format));
   else
-    for (u64 row = 0; row < LANES && item + row < end; row++)
-      for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i][row]);
+    for (u64 row = 0; row < ROWS && item + row < end; row++)
+      for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i * SPAN][row]);
 }
 
 /* Bytes are the common case, and gain most from knowing the length of a row. */
-INLINE void write_bits(u8 *to, u64 format, const word *words, u64 channels, u64 cells, u64 levels, u64 item, u64 end) {
-  if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES)
-    expand_rows(to + item * cells, words, cells, LANES + VECTOR_BYTES, 1, 1);
-  else write_any_format(to, format, words, channels, cells, item, end);
+INLINE void write_bits(u8 *to, u64 format, const word *memory, u64 channels, u64 cells, u64 levels, u64 item, u64 end) {
+  const longs *words = (const longs *)memory;
+  if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES) {
+    _Pragma("GCC unroll 2") for (u64 part = 0; part < SPAN; part++)
+        expand_rows(to + (item + part * ROWS) * cells, words + part, cells, ROWS + VECTOR_BYTES, 1, 1);
+  } else {
+    for (u64 part = 0; part < SPAN && item + part * ROWS < end; part++)
+      write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end);
+  }
   for (u64 row = 0; levels && row < LANES && item + row < end; row++)
     write_levels(to, format, (const u64 *)words + row, LANES, channels, cells, levels, item + row);
 }
 
-#endif
 #endif

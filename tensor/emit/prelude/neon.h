@@ -7,9 +7,9 @@
 #define m_any(m) (vmaxvq_u32((uint32x4_t)(m)) != 0)
 #define v_mul32(a, b) ((word)vmull_u32(vmovn_u64((uint64x2_t)(a)), vmovn_u64((uint64x2_t)(b))))
 #define v_count_bytes(a) ((word)vcntq_u8((uint8x16_t)(a)))
-#define v_sum_bytes(a) ((word)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8((uint8x16_t)(a)))))
+#define v_sum_bytes(a) ((word)BY_WIDTH(, vpaddlq_u32)(vpaddlq_u16(vpaddlq_u8((uint8x16_t)(a)))))
 #define v_reverse_bytes(a) ((word)vrev64q_u8((uint8x16_t)(a)))
 #define v_mirror_bytes(a) ((word)vrbitq_u8((uint8x16_t)(a)))
-#define v_spread_byte(a) \
-  ((word)vqtbl1q_u8((uint8x16_t)(a), (uint8x16_t){0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8, 8, 8, 8, 8, 8}))
+#define FIRST_BYTES BY_WIDTH(((longs){0x0404040400000000, 0x0c0c0c0c08080808}), ((longs){0, 0x0808080808080808}))
+#define v_spread_byte(a) ((word)vqtbl1q_u8((uint8x16_t)(a), (uint8x16_t)FIRST_BYTES))
 #endif

@@ -56,6 +56,8 @@ INLINE word v_index(void) {
 #ifndef v_mul_narrow
 #define v_mul_narrow(a, b) (v_mul32(a, b) + (v_mul32(a, (b) >> 32) << 32))
 #endif
+#define v_mul_high(a, b) \
+  ((word)((longs)v_mul32(a, b) >> 32 | ((longs)v_mul32((longs)(a) >> 32, (longs)(b) >> 32) & 0xffffffff00000000)))
 #ifndef v_funnel
 #define v_funnel s_funnel
 #endif
@@ -79,42 +81,45 @@ INLINE u64 v_fold(word sums) {
   return sums[0];
 }
 
-/* ---- Counting and finding bits, which only item kernels do ---- */
+/* ---- Counting, finding and turning bits, which only item kernels do ---- */
 
-#if LANE_BITS == 64
+#define IN_EACH_BYTE(byte) ((lane)(0x0101010101010101ULL * (byte)))
+
 #ifdef SHUFFLE
 /* SHUFFLE(from, indices) picks bytes within each 16, and TABLE(low, high) repeats 16 bytes. */
-#define v_reverse_bytes(a) SHUFFLE(a, TABLE(0x0001020304050607, 0x08090a0b0c0d0e0f))
 #define BY_NIBBLES(a, table, shift) \
   ((SHUFFLE(table, (bytes)(a)&15) << (shift)) + SHUFFLE(table, (bytes)((a) >> 4) & 15))
+#define v_reverse_bytes(a) SHUFFLE(a, TABLE(0x0001020304050607, 0x08090a0b0c0d0e0f))
 #define v_mirror_bytes(a) BY_NIBBLES(a, TABLE(0x0e060a020c040800, 0x0f070b030d050901), 4)
 #ifndef v_count_bytes
 #define v_count_bytes v_count_bytes
 INLINE word v_count_bytes(word a) { return BY_NIBBLES(a, TABLE(0x0302020102010100, 0x0403030203020201), 0); }
 #endif
 #endif
+#if LANE_BITS == 64
 #ifndef v_reverse_bytes
 INLINE word v_reverse_bytes(word a) { return REVERSE_BYTES(a); }
 INLINE word v_mirror_bytes(word a) { return MIRROR_BYTES(a); }
 #endif
 INLINE word v_transpose(word a) { return TRANSPOSE(a); }
+#endif
 
 #ifndef v_count_bytes
 INLINE word v_count_bytes(word a) {
-  a -= a >> 1 & 0x5555555555555555;
-  a = (a & 0x3333333333333333) + (a >> 2 & 0x3333333333333333);
-  return (a + (a >> 4)) & 0x0f0f0f0f0f0f0f0f;
+  a -= a >> 1 & IN_EACH_BYTE(0x55);
+  a = (a & IN_EACH_BYTE(0x33)) + (a >> 2 & IN_EACH_BYTE(0x33));
+  return (a + (a >> 4)) & IN_EACH_BYTE(0x0f);
 }
 #endif
 #ifndef v_running_bytes
 INLINE word v_running_bytes(word a) {
   a += a << 8;
   a += a << 16;
-  return a + (a << 32);
+  return BY_WIDTH(a, a + (a << 32));
 }
 #endif
 #ifndef v_sum_bytes
-#define v_sum_bytes(a) (v_running_bytes(a) >> 56)
+#define v_sum_bytes(a) (v_running_bytes(a) >> (LANE_BITS - 8))
 #endif
 #ifndef v_spread_byte
 #define v_spread_byte(a) v_running_bytes((a)&0xff)
@@ -126,16 +131,19 @@ INLINE word v_running_bytes(word a) {
 
 /* How many of the bytes of `counts`, all below 128, are at most n. */
 INLINE word bytes_at_most(word counts, word n) {
-  return v_count_flags(((v_spread_byte(n) | 0x8080808080808080) - counts) & 0x8080808080808080);
+  return v_count_flags(((v_spread_byte(n) | IN_EACH_BYTE(0x80)) - counts) & IN_EACH_BYTE(0x80));
 }
 
-/* The n-th set bit's place is the number of prefixes that hold n set bits or fewer. */
-#define PREFIX_COUNTS(bits) v_count_bytes(v_spread_byte(bits) & 0xff7f3f1f0f070301)
-INLINE word v_nth_in_byte(word bits, word n) { return bytes_at_most(PREFIX_COUNTS(bits), n); }
+/* The n-th set bit's place is the number of prefixes that hold n set bits or fewer. A lane has a byte for each prefix,
+ * or for half of them. */
+#define PREFIX_COUNTS(bits, half) v_count_bytes(v_spread_byte(bits) & (lane)(0xff7f3f1f0f070301 >> 32 * (half)))
+INLINE word v_nth_in_byte(word bits, word n) {
+  return bytes_at_most(PREFIX_COUNTS(bits, 0), n) + BY_WIDTH(bytes_at_most(PREFIX_COUNTS(bits, 1), n), 0);
+}
 
 /* Sampling counts a mask and then searches it, and so gets this for one shift. */
 #ifndef v_count_in_byte
-#define v_count_in_byte(bits) (PREFIX_COUNTS(bits) >> 56)
+#define v_count_in_byte(bits) (PREFIX_COUNTS(bits, BY_WIDTH(1, 0)) >> (LANE_BITS - 8))
 #endif
 
 #ifndef v_nth
@@ -143,7 +151,6 @@ INLINE word v_nth(word bits, word n) {
   word running = v_running_bytes(v_count_bytes(bits)), place = bytes_at_most(running, n) << 3;
   return place + v_nth_in_byte(v_shr(bits, place), n - v_shr(running << 8, place));
 }
-#endif
 #endif
 
 /* ---- Memory ---- */
@@ -212,21 +219,25 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
 #define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
 
 /* A call gathers its totals in vectors, and hands them over once. */
-INLINE word v_lesser(word a, word b) { return __builtin_expect(m_all(v_eq(a, b)), 1) ? a : v_select(v_lt(a, b), a, b); }
+INLINE longs lesser(longs a, longs b) {
+  if (__builtin_expect(m_all(v_eq((word)a, (word)b)), 1)) return a;
+  longs first = (longs)(a < b);
+  return (a & first) | (b & ~first);
+}
+#define v_lesser lesser
 
-OUTLINE void v_total(u8 *to, word values) {
+OUTLINE void v_total(u8 *to, longs values) {
   u64 sum = 0;
-  EACH_LANE (i) sum += values[i];
+  for (int i = 0; i < VECTOR_BYTES / 8; i++) sum += values[i];
   __atomic_fetch_add((u64 *)to, sum, __ATOMIC_RELAXED);
 }
 
-OUTLINE void v_least(u8 *to, word values) {
+OUTLINE void v_least(u8 *to, longs values) {
   u64 seen = __atomic_load_n((u64 *)to, __ATOMIC_RELAXED);
-  EACH_LANE (i) {
+  for (int i = 0; i < VECTOR_BYTES / 8; i++)
     while (values[i] < seen &&
            !__atomic_compare_exchange_n((u64 *)to, &seen, values[i], 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
       continue;
-  }
 }
 
 #endif

@@ -33,6 +33,7 @@ enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
 #define s_mul(a, b) ((a) * (b))
 #define s_mul32(a, b) ((u64)(u32)(a) * (u32)(b))
 #define s_mul_narrow(a, b) ((u64)(u32)(a) * (b))
+#define s_mul_high(a, b) (s_mul32(a, b) >> 32)
 #define s_count_in_byte s_count
 #define s_and(a, b) ((a) & (b))
 #define s_or(a, b) ((a) | (b))

@@ -5,9 +5,10 @@
 
 #define m_any(m) (_mm_movemask_epi8((__m128i)(m)) != 0)
 #define v_mul32(a, b) ((word)_mm_mul_epu32((__m128i)(a), (__m128i)(b)))
-#define v_sum_bytes(a) ((word)_mm_sad_epu8((__m128i)(a), _mm_setzero_si128()))
 
 #if LANE_BITS == 64
+#define v_sum_bytes(a) ((word)_mm_sad_epu8((__m128i)(a), _mm_setzero_si128()))
+
 /* There are no comparisons of 64 bits, and a shift moves both lanes alike. */
 #define v_eq v_eq
 INLINE word v_eq(word a, word b) {

@@ -27,6 +27,7 @@ typedef VECTOR(int, LANES) signed_word;
 #endif
 
 typedef VECTOR(lane, LANES) word;
+typedef VECTOR(u64, VECTOR_BYTES / 8) longs;
 typedef VECTOR(u8, VECTOR_BYTES) bytes;
 typedef VECTOR(float, VECTOR_BYTES / 4) floats;
 typedef VECTOR(int, VECTOR_BYTES / 4) integers;

@@ -122,9 +122,10 @@ tn_status tn_explain(tn_device *device, const tn_graph *graph, tn_report *report
 /* ---- Ahead of time ---- */
 
 /* Writes a C file that defines the tn_prebuilt array `table`, with the kernels of `graphs` for a target such as
- * "cpu:avx2", which need not run here. Compile it with tn_target_flags(). */
-tn_status tn_write_kernels(FILE *file, const char *target, const char *table, tn_graph *const *graphs, int count,
-                           tn_error *error);
+ * "cpu:avx2", which need not run here. Compile it with tn_target_flags(). A file holds those whose lanes have
+ * `lane_bits`, so write one for 32 and one for 64. */
+tn_status tn_write_kernels(FILE *file, const char *target, int lane_bits, const char *table, tn_graph *const *graphs,
+                           int count, tn_error *error);
 /* The compiler flags for a target, separated by spaces; NULL if there is no such target. */
 const char *tn_target_flags(const char *target);
 
