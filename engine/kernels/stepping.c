@@ -25,6 +25,14 @@ static void write_chance(const sim_slot *slot) {
   if (sites) tn_output(SIM_PORT_CHANCE, TN_ROWS, tn_slice(slot->outcomes, 0, 0, sites));
 }
 
+/* A payoff without loops is usually a choice among constants, which costs less than branching round it. */
+static tn_value add_payoff(sim_slot *slot, tn_value ended, tn_value rewards) {
+  if (!tn_graph_has_loops(slot->game->functions[SIM_PAYOFF]))
+    return tn_add(tn_where(ended, sim_slot_payoff(slot), 0.0), rewards);
+  TN_IF (ended, &rewards) rewards = tn_add(rewards, sim_slot_payoff(slot));
+  return rewards;
+}
+
 static void write_ending(const sim_slot *slot, tn_value rewards) {
   tn_value reason = slot->variable[SIM_REASON], truncated = tn_eq(reason, slot->game->facts.info.truncation_reason);
   tn_output(SIM_PORT_REWARDS, TN_ROWS, rewards);
@@ -95,8 +103,7 @@ void sim_build_step(sim_slot *slot) {
 
   TN_IF_EACH(tn_and(moving, allowed), all.at, all.count) sim_slot_play(slot, action, &rewards);
   *reason = tn_where(tn_without(moving, allowed), slot->game->facts.forfeit_reason, *reason);
-  TN_IF (tn_without(moving, sim_slot_is_live(slot)), &rewards) rewards = tn_add(rewards, sim_slot_payoff(slot));
-  write_ending(slot, rewards);
+  write_ending(slot, add_payoff(slot, tn_without(moving, sim_slot_is_live(slot)), rewards));
   sim_slot_observe(slot, SIM_PORT_FINAL_OBSERVATION, slot->variable[SIM_TO_PLAY]);
 
   tn_value resetting = tn_and(thawed, sim_uniform(slot, SIM_PORT_AUTO_RESET, TN_BOOL));
@@ -114,9 +121,8 @@ void sim_build_view(sim_slot *slot) {
   sim_slot_load(slot);
   tn_value observer = tn_input(slot->graph, SIM_PORT_OBSERVER, TN_ROWS, TN_I32, TN_SCALAR);
   write_turn(slot, tn_where(tn_bound(slot->graph, SIM_PORT_OBSERVER), observer, slot->variable[SIM_TO_PLAY]));
-  tn_value rewards = sim_no_rewards(slot), hash = tn_number(slot->graph, TN_U64, 0);
-  TN_IF (tn_not(sim_slot_is_live(slot)), &rewards) rewards = tn_add(rewards, sim_slot_payoff(slot));
-  write_ending(slot, rewards);
+  write_ending(slot, add_payoff(slot, tn_not(sim_slot_is_live(slot)), sim_no_rewards(slot)));
+  tn_value hash = tn_number(slot->graph, TN_U64, 0);
   for (int i = 0; i < facts->info.field_count; i++)
     hash = tn_add(hash, tn_hash(slot->variable[facts->field_variables[i]], i));
   tn_output(SIM_PORT_HASH, TN_ROWS, hash);

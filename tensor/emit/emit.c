@@ -19,10 +19,18 @@ typedef struct emitter {
 
 static void indent(const emitter *e) { PRINT("%*s", 2 * e->depth, ""); }
 
+static bool is_tabled(const tn_code *code, const tn_instruction *x) {
+  return code->tables_constants && x->op == TN_LANE_CONSTANT && !x->is_mask && x->number && x->number != UINT64_MAX;
+}
+
 /* Prints a value, widened if it is uniform and a vector is wanted. */
 static void value(const emitter *e, tn_lane id, bool vector) {
   const tn_instruction *x = &e->code->at[id];
   bool widen = vector && !x->varying;
+  if (widen && is_tabled(e->code, x)) {
+    PRINT("constant%d", id);
+    return;
+  }
   if (widen) PRINT(x->is_mask ? "m_splat(" : "v_splat(");
   if (x->op == TN_LANE_CONSTANT) PRINT(x->number < 1000 ? "%" PRIu64 "ULL" : "0x%" PRIx64 "ULL", x->number);
   else if (x->varying && e->code->copies > 1) PRINT("x%d_%d", id, e->copy);
@@ -179,6 +187,17 @@ static void declare_memory(const emitter *e, int index) {
   PRINT("};\n");
 }
 
+/* Marked as used, a vector is one that the compiler cannot take for a constant, and so must read from memory. */
+static void declare_constants(const emitter *e) {
+  const tn_code *code = e->code;
+  bool *wanted = TN_NEW(code->arena, bool, code->count);
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
+    for (int i = 0; x->live && x->varying && i < tn_lane_ops[x->op].operands; i++) wanted[x->operands[i]] = true;
+  for (int id = 1; id < code->count; id++)
+    if (wanted[id] && is_tabled(code, &code->at[id]))
+      PRINT("  static word constant%d __attribute__((used)) = REPEAT(0x%" PRIx64 "ULL);\n", id, code->at[id].number);
+}
+
 static bool is_total(const tn_instruction *x) { return x->live && (x->op == TN_LANE_TOTAL || x->op == TN_LANE_LEAST); }
 
 static void find_ports(const tn_code *code, bool used[TN_MAX_PORTS]) {
@@ -211,6 +230,7 @@ void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
   const tn_instruction *first = code->at + 1, *end = code->at + code->count;
   PRINT("\nKERNEL(%s) {\n", name);
   declare_ports(e);
+  declare_constants(e);
   for (int memory = 0; memory < code->memory_count; memory++)
     if (code->memories[memory].live) declare_memory(e, memory);
   for (const tn_instruction *x = first; x < end; x++)

@@ -21,7 +21,10 @@ const tn_target tn_targets[] = {
      COMMON_FLAGS " -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2 -mavx512bitalg "
                   "-mavx512vpopcntdq -mbmi -mbmi2",
      PRELUDE(tn_text_avx512)},
-    {"cpu:avx2", {32, 16, TN_CPU_TILE}, COMMON_FLAGS " -mavx2 -mbmi -mbmi2", PRELUDE(tn_text_avx2)},
+    {"cpu:avx2",
+     {32, 16, TN_CPU_TILE, .tables_constants = true},
+     COMMON_FLAGS " -mavx2 -mbmi -mbmi2",
+     PRELUDE(tn_text_avx2)},
     {"cpu:sse2", {16, 16, TN_CPU_TILE}, COMMON_FLAGS " -msse2", PRELUDE(tn_text_sse2)},
     {"cpu:neon", {16, 32, TN_CPU_TILE}, COMMON_FLAGS, PRELUDE(tn_text_neon)},
     {0},

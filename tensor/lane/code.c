@@ -14,6 +14,7 @@ const tn_lane_row tn_lane_ops[] = {
 tn_code *tn_code_create(tn_arena *arena, const tn_machine *machine, int lane_bits) {
   tn_code *code = TN_NEW(arena, tn_code, 1);
   *code = (tn_code){.arena = arena, .buckets = TN_NEW(arena, tn_lane, BUCKETS), .lane_bits = lane_bits, .copies = 1};
+  code->tables_constants = machine->tables_constants;
   code->vectors = machine->vector_bytes;
   code->lanes = code->vectors ? machine->vector_bytes * 8 / lane_bits : 1;
   tn_code_add(code, (tn_instruction){TN_LANE_CONSTANT});

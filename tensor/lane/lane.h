@@ -132,7 +132,9 @@ typedef struct tn_memory {
 typedef struct tn_machine {
   int vector_bytes; /* 0 where each lane is a thread */
   int registers;
-  int tile; /* the items that a tile of TN_TILES memory holds */
+  int tile;              /* the items that a tile of TN_TILES memory holds */
+  bool tables_constants; /* its compilers would build a constant vector from a scalar at each use, which is slower than
+                            a load */
 } tn_machine;
 
 typedef struct tn_code {
@@ -149,6 +151,7 @@ typedef struct tn_code {
   int array_copies;
   bool wide;
   bool vectors; /* the lanes are those of a vector, not threads */
+  bool tables_constants;
 } tn_code;
 
 /* Every launch is split at multiples of this, which `items` times `copies` divides. */

@@ -123,6 +123,13 @@ static tn_lane compare_choice(const pattern *p, tn_lane_op op) {
   return tn_code_select(p->code, p->left.operands[0], outcomes[0], outcomes[1]);
 }
 
+/* Adding a constant to such a choice is a choice among the sums. */
+static tn_lane add_to_choice(const pattern *p) {
+  if (p->left.op != TN_LANE_SELECT || !p->fixed || !is_choice(p->code, p->a, 4)) return 0;
+  tn_lane chosen = OP(FADD, p->left.operands[1], p->b);
+  return tn_code_select(p->code, p->left.operands[0], chosen, OP(FADD, p->left.operands[2], p->b));
+}
+
 static tn_lane simplify_less(const pattern *p) {
   if (p->a == p->b || !p->right.maybe) return tn_code_truth(p->code, false);
   if (p->fixed && p->left.most < p->constant) return tn_code_truth(p->code, true);
@@ -178,6 +185,7 @@ static tn_lane simplify(const pattern *p, tn_lane_op op) {
   case TN_LANE_SHR_BY: return by_zero ? p->a : simplify_shift_by(p, op);
   case TN_LANE_EQ:
   case TN_LANE_NE: return simplify_equality(p, op);
+  case TN_LANE_FADD: return add_to_choice(p);
   case TN_LANE_LT: return simplify_less(p);
   case TN_LANE_SELECT: return simplify_select(p);
   case TN_LANE_REVERSE_BYTES:

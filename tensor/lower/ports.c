@@ -94,15 +94,18 @@ static void write_bools(tn_lowering *l, const tn_node *node) {
   tn_code_add(l->code, write);
 }
 
+/* The least value is most often none at all, so that case is skipped. */
 static void write_totals(tn_lowering *l, const tn_node *node, const tn_cell *cells) {
   bool least = tn_layout_of(node) == TN_LEAST;
   for (int cell = 0; cell < tn_count(node); cell++) {
+    if (least) tn_code_region(l->code, tn_code_any(l->code, BY(NE, cells[cell].value, UINT64_MAX)));
     tn_lane value = SELECT(l->valid, cells[cell].value, WORD(least ? UINT64_MAX : 0));
     tn_code_add(l->code, (tn_instruction){least ? TN_LANE_LEAST : TN_LANE_TOTAL,
                                           {value},
                                           (uint64_t)cell,
                                           .varying = true,
                                           .memory = tn_code_port(l->code, tn_port_of(node))});
+    if (least) tn_code_close(l->code);
   }
 }
 

@@ -14,8 +14,7 @@ enum { SKIPPED = 77, ENOUGH_TO_COVER = 8 };
 static tn_status compare_graph(tn_device *const devices[2], uint64_t seed, int operations, int64_t largest,
                                bool *covered, tn_error *error) {
   const int64_t batches[] = {0, 1, 63, largest};
-  bool wide = seed % 4 == 3;
-  random_graph made = make_random_graph(seed, wide ? operations / 4 : operations, wide);
+  random_graph made = make_random_graph(seed, operations);
   for (int id = 1; id < made.graph->count; id++) covered[made.graph->nodes[id].op] = true;
   tn_program *programs[2] = {tn_compile(devices[0], made.graph, error)};
   if (programs[0]) programs[1] = tn_compile(devices[1], made.graph, error);

@@ -19,7 +19,7 @@ typedef struct grower {
   uint64_t random;
   tn_value pool[POOL], arrays[2], table;
   int count, depth;
-  bool wide;
+  bool wide, narrow;
 } grower;
 
 uint64_t next_random(uint64_t *state) {
@@ -48,20 +48,23 @@ uint64_t random_cell(uint64_t *state, tn_type type) {
 }
 
 static int below(grower *g, int bound) { return (int)(next_random(&g->random) % (uint64_t)bound); }
-static tn_type any_type(grower *g) { return below(g, 3) ? (tn_type)below(g, TN_F32 + 1) : g->wide ? TN_F32 : TN_BOOL; }
+static tn_type any_type(grower *g) {
+  tn_type type = below(g, 3) ? (tn_type)below(g, TN_F32 + 1) : g->wide ? TN_F32 : TN_BOOL;
+  return g->narrow && tn_type_bytes(type) == 8 ? any_type(g) : type;
+}
 static tn_type any_integer(grower *g) { return (tn_type)(TN_U8 + below(g, TN_I64)); }
 
 /* Recent values are likelier, which makes long chains. */
 static tn_value pick(grower *g) { return g->pool[g->count - 1 - below(g, below(g, 2) && g->count > 4 ? 4 : g->count)]; }
 
 static bool fits(const grower *g, tn_type type, tn_shape shape) {
-  return tn_cells(shape) <= (g->wide ? WIDE_CELLS : type == TN_BOOL ? SMALL_BOOLS : SMALL_NUMBERS);
+  return tn_cells(shape) <= (g->wide ? WIDE_CELLS : type == TN_BOOL && !g->narrow ? SMALL_BOOLS : SMALL_NUMBERS);
 }
 
 static tn_shape any_shape(grower *g, tn_type type) {
   tn_shape shape = {below(g, 4), {0}};
   for (int axis = 0; axis < shape.rank; axis++)
-    shape.extent[axis] = 1 + below(g, g->wide ? 90 : type == TN_BOOL ? 14 : 5);
+    shape.extent[axis] = 1 + below(g, g->wide ? 90 : type == TN_BOOL && !g->narrow ? 14 : 5);
   return fits(g, type, shape) ? shape : any_shape(g, type);
 }
 
@@ -77,7 +80,7 @@ static tn_value some(grower *g, tn_type type, tn_shape shape) { return reform(g,
 
 static tn_value some_index(grower *g, int range, tn_shape shape) {
   tn_type type = any_integer(g);
-  tn_value index = some(g, type, shape);
+  tn_value index = some(g, g->narrow && tn_type_bytes(type) == 8 ? TN_I32 : type, shape);
   return below(g, 3) ? tn_mod(tn_cast(index, TN_I32), range + 1) : index;
 }
 
@@ -161,7 +164,7 @@ static tn_value turned(grower *g, tn_value x) {
 }
 
 static tn_value searched(grower *g, tn_value x) {
-  if (!below(g, 4)) return turned(g, x);
+  if (!g->narrow && !below(g, 4)) return turned(g, x);
   tn_shape board = tn_type_of(x) == TN_BOOL ? tn_shape_of(x) : any_shape(g, TN_BOOL);
   tn_value bits = reform(g, x, TN_BOOL, board), index = some_index(g, (int)tn_cells(board), TN_SCALAR);
   int width = 1 + below(g, 64);
@@ -269,8 +272,10 @@ static void add_output(grower *g, tn_value x) {
   else tn_output(g->made.port_count++, layout, x);
 }
 
-random_graph make_random_graph(uint64_t seed, int operations, bool wide) {
-  grower state = {{tn_graph_create()}, seed, .wide = wide}, *g = &state;
+random_graph make_random_graph(uint64_t seed, int operations) {
+  bool wide = seed % 4 == 3;
+  if (wide) operations /= 4;
+  grower state = {{tn_graph_create()}, seed, .wide = wide, .narrow = seed % 4 == 1}, *g = &state;
   tn_value stored = g->arrays[0] = add_input(g, TN_TILES, TN_U64, TN_SHAPE(ARRAY_LENGTH));
   g->arrays[1] = add_input(g, below(g, 2) ? TN_TILES : TN_ROWS, TN_U64, TN_SHAPE(ARRAY_LENGTH));
   g->table = add_input(g, TN_SHARED, TN_F32, TN_SHAPE(TN_ANY));

@@ -22,8 +22,9 @@ uint64_t next_random(uint64_t *state);
 /* A cell's bits, often an edge case of its type. */
 uint64_t random_cell(uint64_t *state, tn_type type);
 
-/* Small tensors with loops, branches and arrays; or, if `wide`, large ones with reductions and ragged sums. */
-random_graph make_random_graph(uint64_t seed, int operations, bool wide);
+/* Small tensors with loops, branches and arrays. One seed in four keeps to what suits lanes of 32 bits, and another has
+ * large tensors with reductions and ragged sums. */
+random_graph make_random_graph(uint64_t seed, int operations);
 
 /* Runs both programs on the same seeded inputs, and fails unless every byte agrees, guard bytes included. */
 tn_status compare_programs(const random_graph *made, tn_device *const devices[2], tn_program *const programs[2],

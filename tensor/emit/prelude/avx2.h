@@ -6,6 +6,14 @@
 
 #include <immintrin.h>
 
+#if LANE_BITS == 64
+#define REPEAT(n) \
+  { n, n, n, n }
+#else
+#define REPEAT(n) \
+  { (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n) }
+#endif
+
 #define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)
 #define v_select(m, a, b) ((word)_mm256_blendv_ps((__m256)(b), (__m256)(a), (__m256)(m)))
 #define v_mul32(a, b) ((word)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))

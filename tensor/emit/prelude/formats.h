@@ -118,8 +118,12 @@ INLINE void write_bits(u8 *to, u64 format, const word *memory, u64 channels, u64
     for (u64 part = 0; part < SPAN && item + part * ROWS < end; part++)
       write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end);
   }
-  for (u64 row = 0; levels && row < LANES && item + row < end; row++)
-    write_levels(to, format, (const u64 *)words + row, LANES, channels, cells, levels, item + row);
+  for (u64 row = 0; levels && row < LANES && item + row < end; row++) {
+    const u64 *own = (const u64 *)words + row;
+    if (format == AS_F32) write_levels(to, AS_F32, own, LANES, channels, cells, levels, item + row);
+    else if (format == AS_BYTES) write_levels(to, AS_BYTES, own, LANES, channels, cells, levels, item + row);
+    else write_levels(to, format, own, LANES, channels, cells, levels, item + row);
+  }
 }
 
 #endif

@@ -220,7 +220,7 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
 
 /* A call gathers its totals in vectors, and hands them over once. */
 INLINE longs lesser(longs a, longs b) {
-  if (__builtin_expect(m_all(v_eq((word)a, (word)b)), 1)) return a;
+
   longs first = (longs)(a < b);
   return (a & first) | (b & ~first);
 }

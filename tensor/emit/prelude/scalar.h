@@ -154,7 +154,7 @@ INLINE int size_as(u64 format) { return format == AS_F32 ? 4 : format == AS_BYTE
 /* Any float, rounded to nearest even, or as a byte cast. Adding a half does the rounding of a subnormal f16. */
 INLINE u32 level_as(u64 format, u32 bits) {
   u32 sign = bits >> 16 & 0x8000, size = bits & 0x7fffffff;
-  if (format == AS_BYTES) return (u32)s_from_float(bits, 0, 8);
+  if (format == AS_BYTES) return bits < 0x437f0000 ? (u32)(int)as_float(bits) : bits <= 0x7f800000 ? 255 : 0;
   if (format == AS_F32) return bits;
   if (format == AS_BF16) return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
   if (size >= 0x477ff000) return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
@@ -164,8 +164,8 @@ INLINE u32 level_as(u64 format, u32 bits) {
 
 /* Rewrites the true cells of the channels that have a level, in one item's row. The item's words are `apart` from each
  * other: its cells, and then for each level the channel << 32 with the float. */
-OUTLINE void write_levels(u8 *to, u64 format, const u64 *words, u64 apart, u64 channels, u64 cells, u64 levels,
-                          u64 item) {
+INLINE void write_levels(u8 *to, u64 format, const u64 *words, u64 apart, u64 channels, u64 cells, u64 levels,
+                         u64 item) {
   const u64 kind = format % CHANNELS_LAST, places = cells / channels, size = (u64)size_as(kind);
   for (u64 i = 0; i < levels && kind != AS_BITS; i++) {
     const u64 entry = words[((cells + 63) / 64 + i) * apart], channel = entry >> 32, level = level_as(kind, (u32)entry);

@@ -25,7 +25,7 @@ int main(int count, char **arguments) {
   if (!device) return puts(error.message), error.status == TN_UNAVAILABLE ? SKIPPED : 1;
   int failures = 0;
   for (int seed = 0; seed < GRAPHS; seed++)
-    failures += !compiles(device, make_random_graph((uint64_t)seed, 20, seed % 2).graph, "random", "graph", true);
+    failures += !compiles(device, make_random_graph((uint64_t)seed, 20).graph, "random", "graph", true);
   for (int i = 0; sim_prebuilt_spec(i); i++) {
     sim_game *game = sim_game_open(sim_prebuilt_spec(i), &error);
     failures += !game;
