@@ -43,10 +43,15 @@ tn_value tn_not_at(tn_site site, tn_value x) {
 
 tn_value tn_where_at(tn_site site, tn_value condition, tn_value a, tn_value b) {
   tn_graph *graph = TN_GRAPH_OF(condition, a, b);
-  tn_shape shape = tn_shape_of(condition);
+  tn_shape shape = TN_SCALAR;
   if (tn_type_of(condition) != TN_BOOL) return tn_reject(graph, site, "where needs bools, not %s", TN_LABEL(condition));
   if (!graph || !agree(graph, site, "where", &a, &b, &shape)) return tn_nothing(graph);
+  if (!tn_merge_shapes(&shape, tn_shape_of(condition)))
+    return tn_reject(graph, site, "where of %s by the condition %s: the shapes do not broadcast", TN_LABEL(a),
+                     TN_LABEL(condition));
   condition = tn_broadcast(condition, shape);
+  a = tn_broadcast(a, shape);
+  b = tn_broadcast(b, shape);
   return tn_make(
       graph, (tn_node){TN_OP_WHERE, tn_type_of(a), shape, TN_OPERANDS(condition.node, a.node, b.node), .site = site});
 }

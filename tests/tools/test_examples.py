@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from program import FAILED, PATIENCE_SECONDS, PROGRAM, REPOSITORY, launch, report
 
-EXAMPLE = re.compile(r"^(?:build/bin/)?simul (.*)", re.MULTILINE)
+EXAMPLE = re.compile(r"^(?:build/bin/|tools/)?simul (.*)", re.MULTILINE)
 
 
 def examples_in(document: Path) -> list[str]:
