@@ -9,6 +9,7 @@
 enum {
   LEAST_SHARE = 20000,   /* the instructions that make waking a thread worth while */
   SHARES_IF_UNEVEN = 32, /* for each thread */
+  MOST_BYTES_IF_UNEVEN = 40,
 };
 
 static bool runs_here(const tn_target *target) {
@@ -26,10 +27,19 @@ static bool runs_here(const tn_target *target) {
 #endif
 }
 
+/* Dealing work out as threads come free moves items between their caches, so it pays only where little is written. */
+static bool is_uneven(const tn_graph *graph) {
+  bool loops = false;
+  uint64_t written = 0;
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
+    loops |= node->op == TN_OP_LOOP || node->op == TN_OP_RAGGED_SUM;
+    if (node->op == TN_OP_OUTPUT && tn_layout_of(node) < TN_TOTAL) written += tn_item_bytes(node);
+  }
+  return loops && written <= MOST_BYTES_IF_UNEVEN;
+}
+
 static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
-  const tn_graph *graph = loaded->kernel->graph;
-  for (int id = 1; id < graph->count; id++)
-    loaded->uneven |= graph->nodes[id].op == TN_OP_LOOP || graph->nodes[id].op == TN_OP_RAGGED_SUM;
+  loaded->uneven = is_uneven(loaded->kernel->graph);
   const tn_prebuilt *prebuilt = tn_find_prebuilt(device, loaded->kernel);
   if (prebuilt) {
     loaded->run = prebuilt->run;
