@@ -33,6 +33,7 @@ sim_batch *sim_batch_create(const sim_game *game, const sim_batch_options *optio
 void sim_batch_free(sim_batch *batch) {
   if (!batch) return;
   tn_release(batch->runner.device, batch->packed_legal);
+  tn_release(batch->runner.device, batch->sampling);
   sim_store_close(&batch->runner, &batch->store);
   sim_runner_close(&batch->runner);
   free(batch);
@@ -68,11 +69,7 @@ static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool 
   if (out->legal_actions && !out->legal_offsets)
     return tn_fail(error, TN_INVALID, "legal_actions needs legal_offsets too");
   if (out->score && !info->has_score) return tn_fail(error, TN_INVALID, "%s has no score", info->name);
-  if (out->legal_offsets && !batch->packed_legal) {
-    batch->packed_legal = tn_allocate(batch->runner.device,
-                                      (size_t)batch->store.size * tn_format_bytes(TN_AS_BITS, info->actions), error);
-    if (!batch->packed_legal) return TN_NO_MEMORY;
-  }
+  if (out->legal_offsets) TN_TRY(sim_batch_prepare_lists(batch, error));
   return viewing ? sim_runner_compile(&batch->runner, SIM_VIEW, error) : TN_OK;
 }
 
@@ -99,9 +96,7 @@ static tn_status write_details(sim_batch *batch, const sim_outputs *out, tn_erro
   call.ports[SIM_PORT_SCORE].data = out->score;
   if (out->legal_offsets) call.ports[SIM_PORT_LEGAL] = (tn_argument){batch->packed_legal, TN_AS_BITS};
   TN_TRY(launch(batch, SIM_VIEW, &call, error));
-  if (!out->legal_offsets) return TN_OK;
-  return tn_list_true(batch->runner.device, batch->packed_legal, batch->store.size,
-                      batch->runner.game->facts.info.actions, out->legal_offsets, out->legal_actions, error);
+  return out->legal_offsets ? sim_batch_list(batch, out->legal_offsets, out->legal_actions, error) : TN_OK;
 }
 
 /* Rules would take a player who does not exist for some other, whose view may hold secrets. */

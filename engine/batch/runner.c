@@ -85,7 +85,8 @@ tn_status sim_kernel_explain(const sim_game *game, const sim_machine *machine, i
   tn_device *device = open_device(game, machine, true, &cause);
   if (!device) return tn_fail(error, cause.status, "%s", cause.message);
   tn_graph *graph = sim_kernel_graph(game, kernel);
-  tn_status status = tn_explain(device, graph, report, source, error);
+  tn_status status =
+      tn_explain(device, graph, &(tn_question){1, game->facts.info.actions, .source = source}, report, error);
   tn_graph_free(graph);
   tn_device_close(device);
   return status;

@@ -58,9 +58,13 @@ struct sim_batch {
   sim_runner runner;
   sim_store store;
   sim_batch_options options;
-  const int32_t *forced;  /* for the next call */
-  uint64_t playouts;      /* so far */
-  uint64_t *packed_legal; /* for ragged lists; allocated when first needed */
+  const int32_t *forced;         /* for the next call */
+  uint64_t playouts;             /* so far */
+  void *packed_legal, *sampling; /* for ragged lists; each allocated when first needed */
 };
+
+/* Ragged lists, from the masks in `packed_legal` (lists.c). Preparing them allocates and compiles. */
+tn_status sim_batch_prepare_lists(sim_batch *batch, tn_error *error);
+tn_status sim_batch_list(sim_batch *batch, int64_t *offsets, int32_t *actions, tn_error *error);
 
 #endif

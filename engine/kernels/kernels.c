@@ -8,7 +8,8 @@ static const struct {
     [SIM_BEGIN] = {"begin", sim_build_begin},    [SIM_CHECK] = {"check", sim_build_check},
     [SIM_STEP] = {"step", sim_build_step},       [SIM_VIEW] = {"view", sim_build_view},
     [SIM_SAMPLE] = {"sample", sim_build_sample}, [SIM_PLAYOUT] = {"playout", sim_build_playout},
-    [SIM_RUN] = {"run", sim_build_run},
+    [SIM_RUN] = {"run", sim_build_run},          [SIM_LIST] = {"list", sim_build_list},
+    [SIM_CHOOSE] = {"choose", sim_build_choose},
 };
 
 const char *sim_kernel_name(int kernel) { return kernel >= 0 && kernel < SIM_KERNELS ? kernels[kernel].name : NULL; }

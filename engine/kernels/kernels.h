@@ -5,7 +5,17 @@
 
 #include "engine/game/game.h"
 
-typedef enum sim_kernel { SIM_BEGIN, SIM_CHECK, SIM_STEP, SIM_VIEW, SIM_SAMPLE, SIM_PLAYOUT, SIM_RUN } sim_kernel;
+typedef enum sim_kernel {
+  SIM_BEGIN,
+  SIM_CHECK,
+  SIM_STEP,
+  SIM_VIEW,
+  SIM_SAMPLE,
+  SIM_PLAYOUT,
+  SIM_RUN,
+  SIM_LIST,
+  SIM_CHOOSE
+} sim_kernel;
 
 /* The first ports are the regions of the state. */
 enum {
@@ -38,13 +48,25 @@ enum {
   SIM_PORT_TO_PLAY,
   SIM_PORT_PLY,
   SIM_PORT_NUMBER,
-  SIM_PORT_HASH,
+  SIM_PORT_HASH, /* from SIM_SAMPLE, the key that SIM_CHOOSE needs */
   SIM_PORT_SCORE,
   SIM_PORT_CHANCE,
   SIM_PORT_FLAW,
   SIM_PORT_TOTALS,
   SIM_PORT_INITIAL, /* uniform, one for each field */
   SIM_PORTS = SIM_PORT_INITIAL + SIM_MAX_FIELDS,
+};
+
+/* SIM_LIST and SIM_CHOOSE have ports of their own. The first offset is apart from the ends that follow it. */
+enum {
+  SIM_LIST_MASKS,
+  SIM_LIST_ZERO,
+  SIM_LIST_ENDS,
+  SIM_LIST_ACTIONS,
+  SIM_LIST_LOGITS,
+  SIM_LIST_WIDTH,
+  SIM_LIST_KEYS,
+  SIM_LIST_CHOSEN
 };
 
 /* What SIM_BEGIN does to the slots in the mask. All but the first give a slot its next game number. */
@@ -115,7 +137,7 @@ tn_value sim_slot_pick(const sim_slot *slot, tn_value random);
 void sim_slot_load(sim_slot *slot);
 void sim_slot_store(const sim_slot *slot);
 
-/* stepping.c, playouts.c */
+/* stepping.c, playouts.c, lists.c */
 void sim_build_begin(sim_slot *slot);
 void sim_build_check(sim_slot *slot);
 void sim_build_step(sim_slot *slot);
@@ -123,5 +145,7 @@ void sim_build_view(sim_slot *slot);
 void sim_build_sample(sim_slot *slot);
 void sim_build_playout(sim_slot *slot);
 void sim_build_run(sim_slot *slot);
+void sim_build_list(sim_slot *slot);
+void sim_build_choose(sim_slot *slot);
 
 #endif

@@ -77,7 +77,9 @@ static bool select_or_zero(const emitter *e, const tn_instruction *x) {
 static char kind_of(const tn_instruction *x) { return (char)(x->doubled ? 'd' : x->varying ? 'v' : 's'); }
 
 static void access(const emitter *e, const tn_instruction *x) {
-  PRINT("%c_%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, x->memory);
+  bool often_partial = e->code->wide && x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE) &&
+                       !tn_code_is_constant(e->code, x->operands[1]);
+  PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, often_partial ? "_some" : "", x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
   value(e, x->operands[0], false);
@@ -101,6 +103,17 @@ static void any_lane(emitter *e, tn_lane mask) {
   PRINT(")");
 }
 
+/* Vectors are given the source of every lane, and threads work out their own. */
+static void shuffle(const emitter *e, const tn_instruction *x) {
+  int keep = (int)(x->number & 0xff), flip = (int)(x->number >> 8 & 0xff), pick = (int)(x->number >> 16),
+      lanes = e->code->lanes;
+  surround(e, "v_shuffle(", x->operands[0], true, ", ");
+  if (e->code->vectors) value(e, x->operands[1], true);
+  else PRINT("%d, %d", keep, flip);
+  for (int i = 0; e->code->vectors && i < lanes; i++) PRINT(", %d", ((i & keep) ^ flip) + (i & pick ? lanes : 0));
+  PRINT(")");
+}
+
 static void expression(emitter *e, const tn_instruction *x) {
   switch (x->op) {
   case TN_LANE_ARGUMENT: PRINT("port%d.value", (int)x->number); break;
@@ -113,11 +126,8 @@ static void expression(emitter *e, const tn_instruction *x) {
   case TN_LANE_READ: value(e, x->operands[0], x->varying); break;
   case TN_LANE_LOAD:
   case TN_LANE_GATHER: access(e, x); break;
-  case TN_LANE_FOLD:
-    PRINT("v_fold(");
-    value(e, x->operands[0], true);
-    PRINT(")");
-    break;
+  case TN_LANE_LEAD: surround(e, "v_lead(", x->operands[0], true, ")"); break;
+  case TN_LANE_SHUFFLE: shuffle(e, x); break;
   default:
     if (!select_or_zero(e, x)) arithmetic(e, x);
   }
@@ -237,7 +247,8 @@ void tn_emit_kernel(FILE *file, const tn_code *code, const char *name) {
     if (is_total(x))
       PRINT("  %s total%d = %c_splat(%s);\n", x->doubled ? "doubled" : "word", (int)(x - code->at), kind_of(x),
             x->op == TN_LANE_TOTAL ? "0" : "~0ULL");
-  PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
+  if (code->wide) PRINT("  WITH_UNITS {\n");
+  else PRINT("  EACH_PASS(%d) {\n", code->items * code->copies);
   for (int i = 0; i < code->ordered;) i = stretch(e, i);
   PRINT("  }\n");
   for (const tn_instruction *x = first; x < end; x++)

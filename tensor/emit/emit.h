@@ -23,7 +23,7 @@ extern const tn_target tn_cuda_target;
 extern const char tn_text_cuda_moves[];
 const tn_target *tn_find_target(const char *name);
 
-tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target);
+tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target, tn_lengths expected);
 /* What a prelude must know of the kernels that follow it. */
 typedef struct tn_frame {
   int lane_bits, lanes;

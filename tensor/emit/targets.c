@@ -10,8 +10,8 @@ extern const char tn_text_scalar[], tn_text_vector[], tn_text_portable[], tn_tex
 extern const char tn_text_sse2[], tn_text_avx2[], tn_text_avx512[], tn_text_neon[];
 extern const char tn_text_cuda[], tn_text_cuda_formats[];
 
-/* A fused multiply-add would round differently from the interpreter, and from machines without one. */
-#define COMMON_FLAGS "-std=gnu17 -O2 -ffp-contract=off -fno-strict-aliasing"
+/* A multiply and an add are fused only where the graph says so, since that changes how they round. */
+#define COMMON_FLAGS "-std=gnu17 -O2 -ffp-contract=off -fno-strict-aliasing -fno-math-errno"
 #define PRELUDE(set) \
   { tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_doubled, tn_text_formats }
 
@@ -19,11 +19,11 @@ const tn_target tn_targets[] = {
     {"cpu:avx512",
      {64, 32, TN_CPU_TILE},
      COMMON_FLAGS " -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2 -mavx512bitalg "
-                  "-mavx512vpopcntdq -mbmi -mbmi2",
+                  "-mavx512vpopcntdq -mfma -mbmi -mbmi2",
      PRELUDE(tn_text_avx512)},
     {"cpu:avx2",
      {32, 16, TN_CPU_TILE, .tables_constants = true},
-     COMMON_FLAGS " -mavx2 -mbmi -mbmi2",
+     COMMON_FLAGS " -mavx2 -mfma -mbmi -mbmi2",
      PRELUDE(tn_text_avx2)},
     {"cpu:sse2", {16, 16, TN_CPU_TILE}, COMMON_FLAGS " -msse2", PRELUDE(tn_text_sse2)},
     {"cpu:neon", {16, 32, TN_CPU_TILE}, COMMON_FLAGS, PRELUDE(tn_text_neon)},
@@ -43,8 +43,9 @@ const char *tn_target_flags(const char *target) {
   return tn_find_target(target) ? tn_find_target(target)->flags : NULL;
 }
 
-tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target) {
-  return (kernel->wide ? tn_lower_wide : tn_lower_items)(arena, kernel->graph, &target->machine);
+tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target, tn_lengths expected) {
+  if (kernel->wide) return tn_lower_wide(arena, kernel, &target->machine, expected);
+  return tn_lower_items(arena, kernel->graph, &target->machine);
 }
 
 void tn_emit_prelude(FILE *file, const tn_target *target, tn_frame frame) {

@@ -33,11 +33,19 @@ int tn_append(tn_graph *graph, tn_node node);
 /* A simpler node with the same value, or 0. */
 int tn_fold(tn_graph *graph, const tn_node *node);
 
+/* Fails the graph, and returns 0. */
+int tn_run_out_of_memory(tn_graph *graph);
 /* Scratch memory that the caller frees; on failure the graph fails. */
 void *tn_scratch(tn_graph *graph, size_t count, size_t size);
 bool tn_check_shape(tn_graph *graph, tn_site site, tn_shape shape);
-/* Makes a negative axis positive. Fails the graph if x has no such axis, or no fixed length. */
+bool tn_check_fixed_shape(tn_graph *graph, tn_site site, tn_shape shape);
+/* The terms of a matrix product, say, may have far more cells than could be stored. */
+bool tn_check_unstored_shape(tn_graph *graph, tn_site site, tn_shape shape);
+/* Makes a negative axis positive. Fails the graph if x has no such axis, or for the second if its length is not fixed.
+ */
 bool tn_check_axis(tn_site site, const char *operation, tn_value x, int *axis);
+bool tn_check_fixed_axis(tn_site site, const char *operation, tn_value x, int *axis);
+tn_shape tn_with_extent(tn_shape shape, int axis, int extent);
 tn_shape tn_without_axis(tn_shape shape, int axis);
 /* Widens `shape` so that `other` broadcasts to it; false if they disagree. */
 bool tn_merge_shapes(tn_shape *shape, tn_shape other);
@@ -45,6 +53,15 @@ bool tn_merge_shapes(tn_shape *shape, tn_shape other);
 tn_value tn_from_cells(tn_graph *graph, tn_site site, tn_type type, tn_shape shape, const uint64_t *cells);
 /* Turns a literal into a scalar of `type`; returns any other value as it is. */
 tn_value tn_settle(tn_graph *graph, tn_site site, tn_value x, tn_type type);
+
+/* A VIEW of x. It can be assigned through, if no step is longer than one. */
+tn_value tn_look(tn_site site, tn_value x, tn_shape shape, const tn_view_axis *axes);
+/* Each cell's place along one axis, as i32. */
+tn_value tn_places(tn_graph *graph, tn_site site, tn_shape shape, int axis);
+/* A row, repeated so that it lies along one axis of `shape`. */
+tn_value tn_along(tn_site site, tn_value row, tn_shape shape, int axis);
+/* A CONCAT of single entries that all come about in the same way, as one expression; otherwise x (reroll.c). */
+tn_value tn_reroll(tn_site site, tn_value x);
 
 /* Blocks by node number (control.c). On closing, `values` holds each variable's last value and receives its result. */
 int tn_open_loop(tn_graph *graph, tn_site site, uint64_t limit);

@@ -1,6 +1,8 @@
 /* Operations that work cell by cell: their typing and broadcasting. */
 #include "tensor/graph/build.h"
 
+#include <simul/functions.h>
+
 _Static_assert((int)TN_OP_ADD == (int)TN_ADD && (int)TN_OP_LE == (int)TN_LE,
                "the table of operations follows tn_binary");
 
@@ -68,3 +70,25 @@ tn_value tn_bitcast_at(tn_site site, tn_value x, tn_type type) {
     return tn_reject(graph, site, "cannot bitcast %s to %s", TN_LABEL(x), tn_label_of(type, tn_shape_of(x)).text);
   return tn_make(graph, (tn_node){TN_OP_BITCAST, type, tn_shape_of(x), TN_OPERANDS(x.node), .site = site});
 }
+
+tn_value tn_fma_at(tn_site site, tn_value a, tn_value b, tn_value c) {
+  tn_graph *graph = TN_GRAPH_OF(a, b, c);
+  tn_shape shape = TN_SCALAR;
+  if (!graph) return tn_nothing(graph);
+  a = tn_settle(graph, site, a, TN_F32);
+  if (tn_type_of(a) != TN_F32) return tn_reject(graph, site, "fma does not take %s", TN_LABEL(a));
+  if (!agree(graph, site, "fma", &a, &b, &shape) || !agree(graph, site, "fma", &a, &c, &shape))
+    return tn_nothing(graph);
+  b = tn_broadcast(b, shape);
+  return tn_make(graph, (tn_node){TN_OP_FMA, TN_F32, shape, TN_OPERANDS(a.node, b.node, c.node), .site = site});
+}
+
+static tn_value unary(tn_site site, tn_op op, int takes, tn_value x) {
+  tn_graph *graph = TN_GRAPH_OF(x);
+  if (class_of(tn_type_of(x)) != takes)
+    return tn_reject(graph, site, "%s does not take %s", tn_ops[op].name, TN_LABEL(x));
+  return tn_make(graph, (tn_node){op, tn_type_of(x), tn_shape_of(x), TN_OPERANDS(x.node), .site = site});
+}
+
+tn_value tn_sqrt_at(tn_site site, tn_value x) { return unary(site, TN_OP_SQRT, TN_FLOATS, x); }
+tn_value tn_popcount_at(tn_site site, tn_value x) { return unary(site, TN_OP_POPCOUNT, TN_INTEGERS, x); }

@@ -12,6 +12,8 @@ typedef struct copier {
   int *next; /* for a CARRIED node, its value at the end of the body */
   int *pending, pending_count;
   bool *needed;
+  tn_rewriter *rewrite;
+  void *context;
 } copier;
 
 static void need(copier *c, int id) {
@@ -52,13 +54,18 @@ static void copy_block(copier *c, int id) {
 
 static void copy_node(copier *c, int id) {
   tn_node node = c->from->nodes[id];
-  int operands[3] = {0};
+  int operands[TN_MAX_OPERANDS] = {0};
   if (node.op == TN_OP_LOOP || node.op == TN_OP_BRANCH) {
     copy_block(c, id);
     return;
   }
   for (int i = 0; i < node.operand_count; i++) operands[i] = c->map[node.operands[i]];
   node.operands = operands;
+  int stand_in = c->rewrite ? c->rewrite(c->to, &node, c->context) : 0;
+  if (stand_in) {
+    c->map[id] = stand_in;
+    return;
+  }
   if (node.op == TN_OP_HEAD) c->map[id] = tn_open_loop(c->to, node.site, node.data[0]);
   else if (node.op == TN_OP_CARRIED && c->next[id] == id) c->map[id] = operands[1];
   else if (node.op != TN_OP_RESULT) c->map[id] = tn_make(c->to, node).node;
@@ -66,8 +73,13 @@ static void copy_node(copier *c, int id) {
 }
 
 void tn_copy_nodes(tn_graph *to, const tn_graph *from, const int *roots, int count, int *map) {
+  tn_rewrite_nodes(to, from, roots, count, map, NULL, NULL);
+}
+
+void tn_rewrite_nodes(tn_graph *to, const tn_graph *from, const int *roots, int count, int *map, tn_rewriter *rewrite,
+                      void *context) {
   size_t nodes = (size_t)from->count;
-  copier c = {.to = to, .from = from, .map = map};
+  copier c = {.to = to, .from = from, .map = map, .rewrite = rewrite, .context = context};
   c.next = tn_scratch(to, nodes, sizeof(int));
   c.pending = tn_scratch(to, nodes, sizeof(int));
   c.needed = tn_scratch(to, nodes, sizeof(bool));

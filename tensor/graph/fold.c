@@ -18,7 +18,7 @@ static bool is_small(tn_shape shape) { return !tn_has_any_length(shape) && tn_ce
 static int fold_constants(tn_graph *graph, const tn_node *node) {
   bool splats = true, small = is_small(node->shape);
   int64_t total = tn_cells(node->shape);
-  uint64_t first[3] = {0};
+  uint64_t first[TN_MAX_OPERANDS] = {0};
   for (int i = 0; i < node->operand_count; i++) {
     const tn_node *operand = tn_operand(graph, node, i);
     if (operand->op != TN_OP_CONSTANT) return 0;
@@ -30,14 +30,14 @@ static int fold_constants(tn_graph *graph, const tn_node *node) {
   if (splats && tn_ops[node->op].flags & TN_CELLWISE) return splat(graph, node, tn_evaluate_cell(graph, node, first));
   uint64_t *cells = small ? tn_scratch(graph, (size_t)total, sizeof *cells) : NULL, *next = cells;
   if (!cells) return 0;
-  const uint64_t *operands[3] = {0};
+  const uint64_t *operands[TN_MAX_OPERANDS] = {0};
   for (int i = 0; i < node->operand_count; i++) {
     const tn_node *operand = tn_operand(graph, node, i);
     operands[i] = next;
     for (int64_t cell = 0, count = tn_cells(operand->shape); cell < count; cell++)
       *next++ = tn_constant_cell(operand, cell);
   }
-  tn_evaluate(graph, node, operands, 0, next);
+  tn_evaluate(graph, node, operands, next);
   int id = tn_from_cells(graph, node->site, node->type, node->shape, next).node;
   free(cells);
   return id;
@@ -68,10 +68,8 @@ static int fold_view(tn_graph *graph, const tn_node *node) {
   bool identity = tn_same_shape(node->shape, source->shape), inside = true;
   for (int axis = 0; axis < source->shape.rank; axis++) {
     tn_view_axis along = tn_view_axes(node)[axis];
-    int64_t last = along.start + (along.from < 0 ? 0 : along.step * (node->shape.extent[along.from] - 1));
     identity &= along.from == axis && along.start == 0 && along.step == 1;
-    inside &=
-        along.start >= 0 && last >= 0 && along.start < source->shape.extent[axis] && last < source->shape.extent[axis];
+    inside &= tn_stays_inside(graph, node, axis);
   }
   if (identity) return node->operands[0];
   return tn_is_splat(source) && (inside || !source->data[0]) ? splat(graph, node, source->data[0]) : 0;
@@ -105,6 +103,11 @@ static int fold_identities(tn_graph *graph, const tn_node *node) {
   case TN_OP_VIEW: return fold_view(graph, node);
   case TN_OP_RESHAPE: return fold_reshape(graph, node);
   case TN_OP_REDUCE: return fold_reduce(graph, node);
+  case TN_OP_KEEP:
+    return tn_ops[first->op].flags & TN_STORED || tn_is_splat(first) ||
+                   (first->op == TN_OP_INPUT && !tn_strides_of(first))
+               ? node->operands[0]
+               : 0;
   case TN_OP_TAKE: return is_filled_with(first, 0) ? splat(graph, node, 0) : 0;
   default: return node->op <= TN_OP_LE ? fold_binary(graph, node) : 0;
   }

@@ -12,7 +12,7 @@ const tn_op_row tn_ops[] = {
 #undef X
 };
 
-static int run_out_of_memory(tn_graph *graph) {
+int tn_run_out_of_memory(tn_graph *graph) {
   if (!graph->error.status) tn_describe(&graph->error, TN_NO_MEMORY, "out of memory while building a graph");
   return 0;
 }
@@ -62,7 +62,7 @@ tn_shape tn_shape_of(tn_value x) { return x.node > 0 ? tn_node_of(x)->shape : TN
 
 void *tn_scratch(tn_graph *graph, size_t count, size_t size) {
   void *memory = calloc(count ? count : 1, size);
-  if (!memory) run_out_of_memory(graph);
+  if (!memory) tn_run_out_of_memory(graph);
   return memory;
 }
 
@@ -76,17 +76,33 @@ tn_graph *tn_common_graph(tn_site site, const tn_value *values, int count) {
   return tn_is_sound(graph) ? graph : NULL;
 }
 
-bool tn_check_shape(tn_graph *graph, tn_site site, tn_shape shape) {
+static bool check_extents(tn_graph *graph, tn_site site, tn_shape shape, int64_t limit) {
   bool valid = shape.rank >= 0 && shape.rank <= TN_MAX_RANK;
   int64_t cells = 1;
-  for (int axis = 0; valid && axis < shape.rank; axis++) {
-    cells *= shape.extent[axis];
-    valid = cells > 0 && cells <= TN_MAX_CELLS;
+  for (int axis = tn_has_any_length(shape); valid && axis < shape.rank; axis++) {
+    valid = shape.extent[axis] > 0 && shape.extent[axis] <= TN_MAX_CELLS && shape.extent[axis] <= limit / cells;
+    if (valid) cells *= shape.extent[axis];
   }
   if (!valid)
-    tn_reject(graph, site, "a shape needs at most %d axes, positive extents and at most %d cells, unlike %s",
-              TN_MAX_RANK, TN_MAX_CELLS, strchr(tn_label_of(TN_BOOL, shape).text, '['));
+    tn_reject(
+        graph, site,
+        "a shape needs at most %d axes, positive extents (or TN_ANY or TN_BATCH first) and at most %d cells, unlike %s",
+        TN_MAX_RANK, TN_MAX_CELLS, strchr(tn_label_of(TN_BOOL, shape).text, '['));
   return tn_is_sound(graph);
+}
+
+bool tn_check_shape(tn_graph *graph, tn_site site, tn_shape shape) {
+  return check_extents(graph, site, shape, TN_MAX_CELLS);
+}
+
+bool tn_check_fixed_shape(tn_graph *graph, tn_site site, tn_shape shape) {
+  if (tn_has_any_length(shape))
+    tn_reject(graph, site, "this needs a fixed length, unlike %s", strchr(tn_label_of(TN_BOOL, shape).text, '['));
+  return tn_check_shape(graph, site, shape);
+}
+
+bool tn_check_unstored_shape(tn_graph *graph, tn_site site, tn_shape shape) {
+  return check_extents(graph, site, shape, (int64_t)1 << 44);
 }
 
 static tn_digest add_node(tn_digest digest, const tn_node *node) {
@@ -134,9 +150,9 @@ int tn_append(tn_graph *graph, tn_node node) {
   tn_node *nodes = tn_arena_grow(&graph->arena, graph->nodes, graph->count, sizeof node);
   int *operands = TN_NEW(&graph->arena, int, node.operand_count);
   uint64_t *data = TN_NEW(&graph->arena, uint64_t, node.data_count);
-  if (!nodes || !operands || !data) return run_out_of_memory(graph);
+  if (!nodes || !operands || !data) return tn_run_out_of_memory(graph);
   graph->nodes = nodes;
-  if (graph->count == graph->bucket_count && !grow_buckets(graph)) return run_out_of_memory(graph);
+  if (graph->count == graph->bucket_count && !grow_buckets(graph)) return tn_run_out_of_memory(graph);
   for (int i = 0; i < node.operand_count; i++) operands[i] = node.operands[i];
   for (int i = 0; i < node.data_count; i++) data[i] = node.data[i];
   node.operands = operands;
@@ -146,10 +162,12 @@ int tn_append(tn_graph *graph, tn_node node) {
   return graph->count++;
 }
 
-/* Works out which open loops the node depends on. A value that depends on a closed loop has no meaning. */
+/* Works out which open loops the node depends on, and whether on the item. A value that depends on a closed loop has no
+ * meaning. */
 static bool inherit_loops(tn_graph *graph, tn_node *node) {
   node->loops = node->op == TN_OP_HEAD ? 1U << graph->depth : 0;
   node->height = 1;
+  node->per_item = tn_differs_by_item(node) || node->op == TN_OP_HEAD;
   for (int i = 0; i < node->operand_count; i++) {
     const tn_node *operand = tn_operand(graph, node, i);
     int depth = operand->loops ? 31 - __builtin_clz(operand->loops) : -1;
@@ -161,6 +179,7 @@ static bool inherit_loops(tn_graph *graph, tn_node *node) {
       return false;
     }
     node->loops |= operand->loops;
+    node->per_item |= operand->per_item && node->op != TN_OP_ACROSS;
     if (operand->height >= node->height) node->height = operand->height + 1;
   }
   if (node->op == TN_OP_LOOP) node->loops &= ~(1U << (graph->depth - 1));
@@ -171,11 +190,15 @@ static bool inherit_loops(tn_graph *graph, tn_node *node) {
 
 tn_value tn_make(tn_graph *graph, tn_node node) {
   if (!tn_is_sound(graph)) return tn_nothing(graph);
-  if (!tn_has_any_length(node.shape) && !tn_check_shape(graph, node.site, node.shape)) return tn_nothing(graph);
+  bool stored = tn_names_port(&node) || tn_ops[node.op].flags & TN_STORED;
+  if (!(stored ? tn_check_shape : tn_check_unstored_shape)(graph, node.site, node.shape)) return tn_nothing(graph);
   if (!inherit_loops(graph, &node)) return tn_nothing(graph);
   if (graph->count >= TN_MAX_NODES || node.height > TN_MAX_HEIGHT)
     return tn_reject(graph, node.site, "a graph holds at most %d operations, in chains of at most %d; use TN_WHILE",
                      TN_MAX_NODES, TN_MAX_HEIGHT);
+  if (node.loops && (tn_ops[node.op].flags & TN_STORED || node.op == TN_OP_ACROSS || node.op == TN_OP_CHECK))
+    return tn_reject(graph, node.site, "this %s needs a kernel of its own, so it cannot depend on a loop's variables",
+                     tn_ops[node.op].name);
   int swapped[2];
   if (tn_ops[node.op].flags & TN_COMMUTES && tn_operand(graph, &node, 0)->op == TN_OP_CONSTANT) {
     swapped[0] = node.operands[1];

@@ -1,8 +1,8 @@
 /* Operations between cells and their indices. Every index is made a u32 here, in which any value that is out of range
  * stays so; later stages then need one unsigned comparison. */
-#include "tensor/graph/build.h"
+#include "tensor/graph/rows.h"
 
-static tn_value as_index(tn_graph *graph, tn_site site, const char *operation, tn_value index, bool scalar) {
+tn_value tn_as_index(tn_graph *graph, tn_site site, const char *operation, tn_value index, bool scalar) {
   index = tn_settle(graph, site, index, TN_I64);
   tn_type type = tn_type_of(index);
   if (!tn_is_integer(type) || (scalar && tn_shape_of(index).rank))
@@ -24,27 +24,27 @@ tn_value tn_take_at(tn_site site, tn_value x, tn_value index) {
   if (!from.rank || shape.rank + from.rank - 1 > TN_MAX_RANK)
     return tn_reject(graph, site, "cannot take from %s by %s", TN_LABEL(x), TN_LABEL(index));
   for (int axis = 1; axis < from.rank; axis++) shape.extent[shape.rank++] = from.extent[axis];
-  index = as_index(graph, site, "take", index, false);
+  index = tn_as_index(graph, site, "take", index, false);
   return tn_make(graph, (tn_node){TN_OP_TAKE, tn_type_of(x), shape, TN_OPERANDS(x.node, index.node), .site = site});
 }
 
 tn_value tn_put_at(tn_site site, tn_value x, tn_value index, tn_value value) {
   tn_graph *graph = TN_GRAPH_OF(x, index, value);
   int axis = 0;
-  if (!graph || !tn_check_axis(site, "put", x, &axis)) return tn_nothing(graph);
+  if (!graph || !tn_check_fixed_axis(site, "put", x, &axis)) return tn_nothing(graph);
   value = tn_settle(graph, site, value, tn_type_of(x));
   if (tn_type_of(value) != tn_type_of(x))
     return tn_reject(graph, site, "cannot put %s into %s", TN_LABEL(value), TN_LABEL(x));
   value = tn_broadcast(value, tn_without_axis(tn_shape_of(x), 0));
-  index = as_index(graph, site, "put", index, true);
+  index = tn_as_index(graph, site, "put", index, true);
   return tn_make(graph, (tn_node){TN_OP_PUT, tn_type_of(x), tn_shape_of(x), TN_OPERANDS(x.node, index.node, value.node),
                                   .site = site});
 }
 
 tn_value tn_one_hot_at(tn_site site, tn_value index, tn_shape shape) {
   tn_graph *graph = TN_GRAPH_OF(index);
-  if (!tn_check_shape(graph, site, shape)) return tn_nothing(graph);
-  index = as_index(graph, site, "one_hot", index, true);
+  if (!tn_check_fixed_shape(graph, site, shape)) return tn_nothing(graph);
+  index = tn_as_index(graph, site, "one_hot", index, true);
   tn_shape flat = TN_SHAPE((int)tn_cells(shape));
   return tn_reshape(tn_make(graph, (tn_node){TN_OP_ONE_HOT, TN_BOOL, flat, TN_OPERANDS(index.node), .site = site}),
                     shape);
@@ -54,7 +54,7 @@ tn_value tn_nth_at(tn_site site, tn_value x, tn_value n) {
   tn_graph *graph = TN_GRAPH_OF(x, n);
   if (!graph || !check_bools(site, "nth", x)) return tn_nothing(graph);
   x = tn_flatten(x);
-  n = as_index(graph, site, "nth", n, true);
+  n = tn_as_index(graph, site, "nth", n, true);
   return tn_make(graph, (tn_node){TN_OP_NTH, TN_I32, TN_OPERANDS(x.node, n.node), .site = site});
 }
 

@@ -1,5 +1,6 @@
 /* Where values enter and leave a graph: literals, constants and ports. */
 #include "tensor/graph/build.h"
+#include "tensor/graph/rows.h"
 #include "tensor/interpret/evaluate.h"
 
 #include <stdlib.h>
@@ -35,7 +36,7 @@ tn_value tn_from_cells(tn_graph *graph, tn_site site, tn_type type, tn_shape sha
 
 /* With no data, each cell holds its own index. */
 static tn_value tabulate(tn_graph *graph, tn_site site, tn_type type, tn_shape shape, const void *data) {
-  if (!check_type(graph, site, type) || !tn_check_shape(graph, site, shape)) return tn_nothing(graph);
+  if (!check_type(graph, site, type) || !tn_check_fixed_shape(graph, site, shape)) return tn_nothing(graph);
   int64_t count = tn_cells(shape);
   uint64_t *cells = tn_scratch(graph, (size_t)count, sizeof *cells);
   if (!cells) return tn_nothing(graph);
@@ -50,7 +51,15 @@ tn_value tn_constant_at(tn_site site, tn_graph *graph, tn_type type, tn_shape sh
 }
 
 tn_value tn_iota_at(tn_site site, tn_graph *graph, tn_shape shape) {
-  return tabulate(graph, site, TN_I32, shape, NULL);
+  if (!tn_check_shape(graph, site, shape)) return tn_nothing(graph);
+  if (!tn_is_large(&(tn_node){.type = TN_I32, .shape = shape})) return tabulate(graph, site, TN_I32, shape, NULL);
+  return tn_make(graph, (tn_node){TN_OP_IOTA, TN_I32, shape, .site = site});
+}
+
+tn_value tn_length_at(tn_site site, tn_graph *graph, int extent) {
+  if (!tn_check_shape(graph, site, TN_SHAPE(extent))) return tn_nothing(graph);
+  if (extent > 0) return tn_number(graph, TN_I32, extent);
+  return tn_make(graph, (tn_node){TN_OP_LENGTH, TN_I32, TN_DATA((uint64_t)extent), .site = site});
 }
 
 tn_value tn_full_at(tn_site site, tn_graph *graph, tn_type type, tn_shape shape, tn_value number) {
@@ -67,12 +76,12 @@ static bool check_port(tn_graph *graph, tn_site site, int port) {
 
 /* Why a layout cannot hold such a value, or NULL. */
 static const char *misfit(tn_op op, tn_layout layout, tn_type type, tn_shape shape) {
-  if (tn_has_any_length(shape) && layout != TN_SHARED) return "only a TN_SHARED input may have the length TN_ANY";
+  if (tn_has_any_length(shape) && layout != TN_SHARED) return "only TN_SHARED may have a run-time length";
   switch (layout) {
-  case TN_ROWS: return NULL;
+  case TN_ROWS:
+  case TN_SHARED: return NULL;
   case TN_PACKED: return type == TN_BOOL ? NULL : "TN_PACKED holds bools";
   case TN_TILES: return type == TN_U64 ? NULL : "TN_TILES holds u64";
-  case TN_SHARED: return op == TN_OP_INPUT ? NULL : "TN_SHARED is for inputs";
   case TN_UNIFORM: return op == TN_OP_INPUT && !shape.rank ? NULL : "TN_UNIFORM is for scalar inputs";
   case TN_TOTAL:
   case TN_LEAST: return op == TN_OP_OUTPUT && type == TN_U64 ? NULL : "TN_TOTAL and TN_LEAST are for u64 outputs";
@@ -87,6 +96,10 @@ static tn_value add_port(tn_graph *graph, tn_node node) {
   if (why)
     return tn_reject(graph, node.site, "port %d cannot be %s: %s", port, tn_label_of(node.type, node.shape).text, why);
   if (node.op == TN_OP_OUTPUT && graph->depth) return tn_reject(graph, node.site, "an output cannot be inside a loop");
+  if (node.op == TN_OP_OUTPUT && tn_layout_of(&node) == TN_SHARED &&
+      (tn_operand(graph, &node, 0)->per_item || tn_operand(graph, &node, node.operand_count - 1)->per_item))
+    return tn_reject(graph, node.site, "port %d is TN_SHARED, but its value differs by item; use TN_ROWS or tn_across",
+                     port);
   tn_value made = tn_make(graph, node);
   int taken = graph->ports[port], replaced = tn_is_update(&node) ? node.operands[1] : 0;
   if (taken && taken != made.node && taken != replaced)
@@ -102,6 +115,60 @@ tn_value tn_input_at(tn_site site, tn_graph *graph, int port, tn_layout layout, 
 void tn_output_at(tn_site site, int port, tn_layout layout, tn_value value) {
   add_port(TN_GRAPH_OF(value), (tn_node){TN_OP_OUTPUT, tn_type_of(value), tn_shape_of(value), TN_OPERANDS(value.node),
                                          TN_DATA((uint64_t)port, layout), .site = site});
+}
+
+/* Taken from the shortest up, each stride must clear all that the shorter ones span. */
+static bool overlaps_itself(tn_shape shape, const int64_t *strides) {
+  for (int axis = 0; axis < shape.rank; axis++) {
+    int64_t span = 0;
+    for (int other = 0; other < shape.rank; other++)
+      if (other != axis && llabs(strides[other]) <= llabs(strides[axis]))
+        span += llabs(strides[other]) * ((shape.extent[other] < 0 ? INT32_MAX : shape.extent[other]) - 1);
+    if (shape.extent[axis] != 1 && llabs(strides[axis]) <= span) return true;
+  }
+  return false;
+}
+
+static tn_value add_strided_port(tn_graph *graph, tn_node node, int port, const int64_t *strides) {
+  if (!tn_check_shape(graph, node.site, node.shape)) return tn_nothing(graph);
+  if (!strides) return tn_reject(graph, node.site, "the strides of port %d are NULL", port);
+  uint64_t data[2 + TN_MAX_RANK] = {(uint64_t)port, TN_SHARED};
+  int64_t span = 0;
+  bool contiguous = true;
+  for (int axis = 0; axis < node.shape.rank; axis++) {
+    bool single = node.shape.extent[axis] == 1;
+    int64_t stride = single ? 0 : strides[axis];
+    if (stride < -INT32_MAX || stride > INT32_MAX) span = INT32_MAX;
+    else span += llabs(stride) * (node.shape.extent[axis] < 0 ? 1 : node.shape.extent[axis] - 1);
+    contiguous &= single || stride == tn_span(node.shape, axis + 1, node.shape.rank);
+    data[2 + axis] = (uint64_t)stride;
+  }
+  if (span >= INT32_MAX)
+    return tn_reject(graph, node.site, "the strides of port %d span over %d cells", port, INT32_MAX);
+  if (node.op == TN_OP_OUTPUT && overlaps_itself(node.shape, (const int64_t *)data + 2))
+    return tn_reject(graph, node.site, "the strides of port %d would make its cells overlap", port);
+  node.data = data;
+  node.data_count = contiguous ? 2 : 2 + node.shape.rank;
+  return add_port(graph, node);
+}
+
+tn_value tn_strided_input_at(tn_site site, tn_graph *graph, int port, tn_type type, tn_shape shape,
+                             const int64_t *strides) {
+  return add_strided_port(graph, (tn_node){TN_OP_INPUT, type, shape, .site = site}, port, strides);
+}
+
+void tn_strided_output_at(tn_site site, int port, tn_value value, const int64_t *strides) {
+  add_strided_port(
+      TN_GRAPH_OF(value),
+      (tn_node){TN_OP_OUTPUT, tn_type_of(value), tn_shape_of(value), TN_OPERANDS(value.node), .site = site}, port,
+      strides);
+}
+
+void tn_output_ragged_at(tn_site site, int port, tn_ragged rows) {
+  if (!tn_check_ragged(site, "output_ragged", rows)) return;
+  add_port(rows.values.graph,
+           (tn_node){TN_OP_OUTPUT, tn_type_of(rows.values), tn_shape_of(rows.values),
+                     TN_OPERANDS(rows.values.node, rows.ends.node), TN_DATA((uint64_t)port, TN_SHARED), .site = site});
 }
 
 void tn_output_levels_at(tn_site site, int port, tn_value planes, tn_value levels) {

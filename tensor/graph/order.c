@@ -6,10 +6,11 @@
 
 int tn_list_outputs(const tn_graph *graph, int outputs[TN_MAX_PORTS]) {
   int count = 0;
-  for (int updates = 0; updates < 2; updates++)
+  for (int turn = 0; turn < 3; turn++)
     for (int port = 0; port < TN_MAX_PORTS; port++) {
       const tn_node *node = &graph->nodes[graph->ports[port]];
-      if (node->op == TN_OP_OUTPUT && tn_is_update(node) == updates) outputs[count++] = graph->ports[port];
+      if (node->op == TN_OP_OUTPUT && turn == (tn_layout_of(node) == TN_VERDICT ? 0 : 1 + tn_is_update(node)))
+        outputs[count++] = graph->ports[port];
     }
   return count;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct record {
-  int op, type, operand_count, data_count, loops, head, height;
+  int op, type, operand_count, data_count, loops, head, height, per_item;
   tn_shape shape;
 } record;
 
@@ -14,8 +14,8 @@ tn_status tn_graph_write(const tn_graph *graph, FILE *file, tn_error *error) {
   fwrite(&graph->count, sizeof graph->count, 1, file);
   fwrite(graph->ports, sizeof graph->ports, 1, file);
   for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
-    record fixed = {(int)node->op,    (int)node->type, node->operand_count, node->data_count,
-                    (int)node->loops, node->head,      node->height,        node->shape};
+    record fixed = {(int)node->op, (int)node->type, node->operand_count, node->data_count, (int)node->loops,
+                    node->head,    node->height,    node->per_item,      node->shape};
     fwrite(&fixed, sizeof fixed, 1, file);
     fwrite(node->operands, sizeof(int), (size_t)node->operand_count, file);
     fwrite(node->data, sizeof(uint64_t), (size_t)node->data_count, file);
@@ -43,7 +43,8 @@ static bool read_node(tn_graph *graph, FILE *file) {
                                           (uint32_t)fixed.loops,
                                           fixed.head,
                                           fixed.height,
-                                          0});
+                                          0,
+                                          fixed.per_item});
   free(data);
   return whole;
 }

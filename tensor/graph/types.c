@@ -27,12 +27,35 @@ int64_t tn_span(tn_shape shape, int first, int end) {
 }
 
 int64_t tn_cells(tn_shape shape) { return tn_span(shape, 0, shape.rank); }
-bool tn_has_any_length(tn_shape shape) { return shape.rank == 1 && shape.extent[0] == TN_ANY; }
+bool tn_has_any_length(tn_shape shape) {
+  return shape.rank > 0 && (shape.extent[0] == TN_ANY || shape.extent[0] == TN_BATCH);
+}
+
+int64_t tn_resolved_cells(tn_lengths lengths, tn_shape shape) {
+  return shape.rank ? tn_resolve(lengths, shape.extent[0]) * tn_span(shape, 1, shape.rank) : 1;
+}
+
+bool tn_is_large(const tn_node *node) {
+  return tn_has_any_length(node->shape) ||
+         tn_cells(node->shape) > (node->type == TN_BOOL ? TN_UNROLLED_BOOLS : TN_UNROLLED_NUMBERS);
+}
+
+uint64_t tn_identity(tn_op op, tn_type type) {
+  uint64_t largest = tn_type_mask(type) >> tn_is_signed(type);
+  if (op == TN_OP_ADD) return 0;
+  if (type == TN_F32) return op == TN_OP_MIN ? 0x7f800000 : 0xff800000;
+  return op == TN_OP_MIN ? largest : tn_type_mask(type) ^ largest;
+}
 
 bool tn_same_shape(tn_shape a, tn_shape b) {
   for (int axis = 0; axis < a.rank && axis < TN_MAX_RANK; axis++)
     if (a.extent[axis] != b.extent[axis]) return false;
   return a.rank == b.rank;
+}
+
+tn_shape tn_with_extent(tn_shape shape, int axis, int extent) {
+  shape.extent[axis] = extent;
+  return shape;
 }
 
 tn_shape tn_without_axis(tn_shape shape, int axis) {
@@ -58,7 +81,8 @@ tn_label tn_label_of(tn_type type, tn_shape shape) {
   int length = sprintf(label.text, "%s[", (unsigned)type <= TN_F32 ? types[type].name : "?");
   for (int axis = 0; axis < shape.rank && axis < TN_MAX_RANK; axis++) {
     if (axis) label.text[length++] = ',';
-    length += sprintf(label.text + length, shape.extent[axis] == TN_ANY ? "any" : "%d", shape.extent[axis]);
+    int extent = shape.extent[axis];
+    length += sprintf(label.text + length, extent == TN_ANY ? "any" : extent == TN_BATCH ? "batch" : "%d", extent);
   }
   sprintf(label.text + length, "]");
   return label;

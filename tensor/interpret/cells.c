@@ -104,6 +104,11 @@ uint64_t tn_evaluate_cell(const tn_graph *graph, const tn_node *node, const uint
   case TN_OP_WHERE: return operands[operands[0] ? 1 : 2];
   case TN_OP_CAST: return tn_cast_cell(operands[0], type, node->type);
   case TN_OP_BITCAST: return tn_read_cell(operands, node->type, 0);
+  case TN_OP_FMA:
+    return tn_float_bits(fmaf(tn_bits_float(operands[0]), tn_bits_float(operands[1]), tn_bits_float(operands[2])));
+  case TN_OP_SQRT: return tn_float_bits(sqrtf(tn_bits_float(operands[0])));
+  case TN_OP_ROUND: return tn_float_bits(nearbyintf(tn_bits_float(operands[0])));
+  case TN_OP_POPCOUNT: return (uint64_t)__builtin_popcountll(operands[0]);
   default: return tn_binary_cell(node->op, type, operands[0], operands[1]);
   }
 }

@@ -16,29 +16,11 @@ static uint64_t cellwise(const operation *o, int64_t cell) {
   return tn_evaluate_cell(o->graph, o->node, values);
 }
 
-/* Entries are folded in order, from the first. */
-static uint64_t reduce(const operation *o, int64_t cell) {
-  tn_shape shape = o->source->shape;
-  int axis = (int)o->node->data[1];
-  int64_t inner = tn_span(shape, axis + 1, shape.rank);
-  const uint64_t *entries = o->operands[0] + cell / inner * inner * shape.extent[axis] + cell % inner;
-  uint64_t total = entries[0];
-  for (int i = 1; i < shape.extent[axis]; i++)
-    total = tn_binary_cell((tn_op)o->node->data[0], o->node->type, total, entries[i * inner]);
-  return total;
-}
-
-/* The row's n-th value goes to partial sum n % 16, and the upper half of those is then added to the lower, repeatedly.
- */
-static uint64_t ragged_sum(const operation *o) {
-  int64_t begin = (int64_t)o->operands[1][0], end = (int64_t)o->operands[2][0];
-  float parts[TN_RAGGED_PARTS] = {0};
-  if (begin < 0) begin = 0;
-  for (int64_t i = begin; i < end && i < o->source_cells; i++)
-    parts[(i - begin) % TN_RAGGED_PARTS] += tn_bits_float(o->operands[0][i]);
-  for (int half = TN_RAGGED_PARTS / 2; half; half /= 2)
-    for (int i = 0; i < half; i++) parts[i] += parts[i + half];
-  return tn_float_bits(parts[0]);
+static uint64_t pick(const operation *o, int64_t cell) {
+  int axis = (int)o->node->data[0];
+  int64_t inner = tn_span(o->node->shape, axis + 1, o->node->shape.rank), extent = o->source->shape.extent[axis];
+  int64_t outer = cell / inner / o->node->shape.extent[axis], index = (int64_t)o->operands[1][cell];
+  return index < extent ? o->operands[0][(outer * extent + index) * inner + cell % inner] : 0;
 }
 
 static uint64_t nth(const operation *o, uint64_t skip) {
@@ -64,8 +46,9 @@ static uint64_t cell_of(const operation *o, int64_t cell) {
   case TN_OP_CONCAT:
     from = tn_source_cell(o->graph, o->node, cell, &which);
     return from < 0 ? 0 : o->operands[which][from];
-  case TN_OP_REDUCE: return reduce(o, cell);
-  case TN_OP_RAGGED_SUM: return ragged_sum(o);
+  case TN_OP_KEEP: return x[cell];
+  case TN_OP_RESCUE: return o->operands[x[cell] == TN_NAN_BITS][cell];
+  case TN_OP_PICK: return pick(o, cell);
   case TN_OP_TAKE:
     from = (int64_t)o->operands[1][cell / row] * row + cell % row;
     return from < o->source_cells ? x[from] : 0;
@@ -78,14 +61,18 @@ static uint64_t cell_of(const operation *o, int64_t cell) {
   }
 }
 
-void tn_evaluate(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[3], int64_t any_length,
+void tn_evaluate(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[TN_MAX_OPERANDS],
                  uint64_t *result) {
-  operation o = {graph, node, tn_operand(graph, node, 0), operands, 0, 0};
-  o.cells = tn_has_any_length(node->shape) ? any_length : tn_cells(node->shape);
-  o.source_cells = tn_has_any_length(o.source->shape) ? any_length : tn_cells(o.source->shape);
+  const tn_node *source = tn_operand(graph, node, 0);
+  const operation o = {graph, node, source, operands, tn_cells(node->shape), tn_cells(source->shape)};
+  if (tn_evaluate_rows(graph, node, operands, result)) return;
   if (node->op == TN_OP_FIRST) {
     int64_t first = (int64_t)nth(&o, 0);
     for (int64_t cell = 0; cell < o.cells; cell++) result[cell] = cell == first;
+  } else if (node->op == TN_OP_PLACE) {
+    memset(result, 0, (size_t)o.cells * sizeof *result);
+    for (int64_t i = 0; i < o.source_cells; i++)
+      if (operands[1][i] < (uint64_t)o.cells) result[operands[1][i]] = operands[0][i];
   } else {
     for (int64_t cell = 0; cell < o.cells; cell++) result[cell] = cell_of(&o, cell);
   }

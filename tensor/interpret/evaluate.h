@@ -19,11 +19,15 @@ uint64_t tn_read_cell(const void *array, tn_type type, int64_t index);
 
 /* One cell of a TN_CELLWISE node. */
 uint64_t tn_evaluate_cell(const tn_graph *graph, const tn_node *node, const uint64_t operands[3]);
-/* Every cell of a TN_PURE node. `any_length` is what TN_ANY stands for. */
-void tn_evaluate(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[3], int64_t any_length,
+/* Every cell of a TN_PURE node. Its shape and its operands' have no run-time lengths. */
+void tn_evaluate(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[TN_MAX_OPERANDS],
                  uint64_t *result);
+/* The same for the operations that work along rows or segments (rows.c). False for any other. */
+bool tn_evaluate_rows(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[TN_MAX_OPERANDS],
+                      uint64_t *result);
 
 /* Runs a renumbered graph, one item at a time. TN_TILES memory has `tile` items to a tile. */
-tn_status tn_interpret(const tn_graph *graph, int tile, int64_t batch, const tn_argument *arguments, tn_error *error);
+tn_status tn_interpret(const tn_graph *graph, int tile, tn_lengths lengths, const tn_argument *arguments,
+                       tn_error *error);
 
 #endif

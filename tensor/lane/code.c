@@ -97,14 +97,14 @@ void tn_code_assign(tn_code *code, tn_lane variable, tn_lane value) {
   tn_code_add(code, (tn_instruction){TN_LANE_ASSIGN, {variable, value}, .varying = code->at[variable].varying});
 }
 
-void tn_code_loop(tn_code *code) { code->scope = tn_code_add(code, (tn_instruction){TN_LANE_LOOP}); }
+void tn_code_loop(tn_code *code) { code->scope = tn_code_add(code, (tn_instruction){TN_LANE_LOOP, .often = -1}); }
 
 void tn_code_continue_if(tn_code *code, tn_lane condition) {
   if (!tn_code_is(code, condition, true)) tn_code_add(code, (tn_instruction){TN_LANE_CONTINUE_IF, {condition}});
 }
 
 void tn_code_region(tn_code *code, tn_lane condition) {
-  code->scope = tn_code_add(code, (tn_instruction){TN_LANE_REGION, {condition}});
+  code->scope = tn_code_add(code, (tn_instruction){TN_LANE_REGION, {condition}, .often = -1});
 }
 
 void tn_code_close(tn_code *code) {
@@ -112,6 +112,8 @@ void tn_code_close(tn_code *code) {
   code->at[code->scope].closed = true;
   code->scope = code->at[code->scope].scope;
 }
+
+void tn_code_expect(tn_code *code, double times) { code->at[code->scope].often = times; }
 
 tn_lane tn_code_for(tn_code *code, tn_lane begin, tn_lane end, uint64_t step) {
   tn_lane variable = tn_code_variable(code, begin, false, UINT64_MAX);
@@ -122,16 +124,10 @@ tn_lane tn_code_for(tn_code *code, tn_lane begin, tn_lane end, uint64_t step) {
   return counter;
 }
 
-/* Moves into the offset and stride as much of the index as is uniform or rises by one a lane. What remains is gathered.
- */
+/* A uniform index moves into the offset, and a varying one is gathered. */
 static tn_instruction access(tn_code *code, tn_address address, bool writing) {
   tn_lane index = address.index, offset = address.offset ? address.offset : tn_code_word(code, 0);
   tn_lane mask = address.mask ? address.mask : tn_code_truth(code, true), lanes = tn_code_given(code, TN_LANE_INDEX, 0);
-  tn_instruction sum = code->at[index];
-  if (index == lanes || (sum.op == TN_LANE_ADD && sum.operands[0] == lanes && !code->at[sum.operands[1]].varying)) {
-    address.stride += (uint64_t)address.size;
-    index = index == lanes ? 0 : sum.operands[1];
-  }
   if (index && !code->at[index].varying) {
     offset = tn_code_op(code, TN_LANE_ADD, offset, tn_code_by(code, TN_LANE_MUL, index, (uint64_t)address.size));
     index = 0;
@@ -147,13 +143,15 @@ static tn_instruction access(tn_code *code, tn_address address, bool writing) {
   return made;
 }
 
-/* Wide kernels never read what they write, so their loads can be shared. */
+/* Most of what a wide kernel reads never changes, so those loads can be shared. */
 tn_lane tn_code_load(tn_code *code, tn_address address) {
-  return (code->wide ? tn_code_share : tn_code_add)(code, access(code, address, false));
+  return (code->wide && !code->memories[address.memory].changes ? tn_code_share
+                                                                : tn_code_add)(code, access(code, address, false));
 }
 
 void tn_code_store(tn_code *code, tn_address address, tn_lane value) {
   tn_instruction store = access(code, address, true);
   store.operands[store.op == TN_LANE_STORE ? 2 : 3] = value;
+  store.varying |= code->at[value].varying;
   tn_code_add(code, store);
 }

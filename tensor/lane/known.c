@@ -10,7 +10,7 @@ uint64_t tn_code_compute(tn_lane_op op, uint64_t a, uint64_t b, uint64_t c) {
   switch (op) {
 #define X(name, function, operands, flags) \
   case TN_LANE_##name: return CALL_##operands(s_##function);
-    TN_LANE_ARITHMETIC(X)
+    TN_LANE_ARITHMETIC(X) /* NOLINT(bugprone-branch-clone) */
 #undef X
   default: return 0;
   }
@@ -68,6 +68,10 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_FSUB:
   case TN_LANE_FMUL:
   case TN_LANE_FDIV:
+  case TN_LANE_FMA:
+  case TN_LANE_FSQRT:
+  case TN_LANE_FROUND:
+  case TN_LANE_TO_I32:
   case TN_LANE_FROM_I32:
   case TN_LANE_TO_FLOAT: return UINT32_MAX;
   default: return UINT64_MAX;

@@ -52,10 +52,14 @@ enum {
   X(FSUB, fsub, 2, TN_LANE_PURE)                            \
   X(FMUL, fmul, 2, TN_LANE_PURE)                            \
   X(FDIV, fdiv, 2, TN_LANE_PURE)                            \
+  X(FMA, fma, 3, TN_LANE_PURE)                              \
+  X(FSQRT, fsqrt, 1, TN_LANE_PURE)                          \
+  X(FROUND, fround, 1, TN_LANE_PURE)                        \
   X(FEQ, feq, 2, TN_LANE_PURE | TN_LANE_MASK)               \
   X(FLT, flt, 2, TN_LANE_PURE | TN_LANE_MASK)               \
   X(FLE, fle, 2, TN_LANE_PURE | TN_LANE_MASK)               \
   X(FROM_I32, from_i32, 1, TN_LANE_PURE)                    \
+  X(TO_I32, to_i32, 1, TN_LANE_PURE)                        \
   X(TO_FLOAT, to_float, 3, TN_LANE_PURE | TN_LANE_EACH)     \
   X(FROM_FLOAT, from_float, 3, TN_LANE_PURE | TN_LANE_EACH) \
   X(DIVIDE, divide, 3, TN_LANE_PURE | TN_LANE_EACH)
@@ -69,7 +73,8 @@ enum {
   X(END, end, 0, 0)                            /* the end of this call's items */                                \
   X(INDEX, index, 0, 0)                        /* 0, 1, 2... across the lanes */                                 \
   X(ANY, any, 1, TN_LANE_MASK)                 /* mask: whether any lane is set */                               \
-  X(FOLD, fold, 1, 0)                          /* floats: their sum over the lanes, by halves */                 \
+  X(LEAD, lead, 1, 0)                          /* word: its first lane */                                        \
+  X(SHUFFLE, shuffle, 2, TN_LANE_PURE)         /* words {keep, flip and pick, a byte each}: see tn_shuffle() */  \
   X(JOIN, join, 2, TN_LANE_PURE)               /* low, high: a doubled value */                                  \
   X(LOW, low, 1, TN_LANE_PURE)                 /* doubled value */                                               \
   X(HIGH, high, 1, TN_LANE_PURE)               /* doubled value */                                               \
@@ -108,6 +113,7 @@ typedef struct tn_instruction {
   tn_lane_op op;
   tn_lane operands[4];
   uint64_t number;
+  double often;   /* for a LOOP or REGION: how many times it is expected to run, or -1 if that is not known */
   uint64_t maybe; /* the bits that may be set */
   uint64_t most;  /* its largest value, if that is less than `maybe`; else the same, once it is added */
   bool is_mask, varying;
@@ -125,6 +131,7 @@ typedef struct tn_memory {
   int64_t count;          /* a local's words, or a table's elements */
   int size;               /* a table's bytes an element */
   const uint64_t *values; /* a table's */
+  bool changes;           /* a wide kernel both reads and writes it */
   bool live;
 } tn_memory;
 
@@ -191,11 +198,13 @@ void tn_code_loop(tn_code *code);
 void tn_code_continue_if(tn_code *code, tn_lane condition);
 void tn_code_region(tn_code *code, tn_lane condition);
 void tn_code_close(tn_code *code);
+/* Says how many times the scope that was just opened is likely to run. */
+void tn_code_expect(tn_code *code, double times);
 /* Opens a loop from `begin`, by `step`, while below `end`, and returns its counter. End it with tn_code_close(). */
 tn_lane tn_code_for(tn_code *code, tn_lane begin, tn_lane end, uint64_t step);
 
-/* Where each lane's element is: offset + lane * stride + index * size, in bytes. A varying index needs a stride that is
- * a multiple of the size. Lanes outside `mask` touch nothing, and read zero. */
+/* Where each lane's element is: offset + lane * stride + index * size, in bytes. A varying index is signed, and needs a
+ * stride that is a multiple of the size. Lanes outside `mask` touch nothing, and read zero. */
 typedef struct tn_address {
   int memory, size;
   tn_lane offset, index, mask;
@@ -216,9 +225,11 @@ void tn_code_finish(tn_code *code, const tn_machine *machine);
 /* The same finished code in lanes of 32 bits, or NULL (narrow.c). It must have been made with that many lanes. */
 tn_code *tn_code_narrow(const tn_code *code, const tn_machine *machine);
 void tn_code_order(tn_code *code);
+/* How often each instruction is expected to run, in one pass or unit. */
+const double *tn_code_times(const tn_code *code);
 /* A rough count of the instructions that one item takes. */
 uint64_t tn_code_cost(const tn_code *code);
-/* The same for one pass, without writing rows of bools. */
-uint64_t tn_code_work(const tn_code *code);
+/* The same for one pass or unit, without writing rows of bools. */
+double tn_code_work(const tn_code *code);
 
 #endif

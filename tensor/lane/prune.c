@@ -2,6 +2,7 @@
 #include "tensor/lane/lane.h"
 
 #include <limits.h>
+#include <math.h>
 
 enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2200, MISPREDICTED_OPERATIONS = 28 };
 
@@ -65,7 +66,7 @@ static int choose_copies(const tn_code *code, const tn_machine *machine) {
 void tn_code_finish(tn_code *code, const tn_machine *machine) {
   for (int before = -1, after = 0; before != after; after = mark_live(code)) before = after;
   code->copies = choose_copies(code, machine);
-  if (machine->vector_bytes) enter_short_regions(code);
+  if (machine->vector_bytes && !code->wide) enter_short_regions(code);
   tn_code_order(code);
 }
 
@@ -88,20 +89,28 @@ static uint64_t weight_of(const tn_code *code, const tn_instruction *x) {
   }
 }
 
-uint64_t tn_code_work(const tn_code *code) {
-  uint64_t work = 0, trips = 1;
-  int depth = 0;
+const double *tn_code_times(const tn_code *code) {
+  double *times = TN_NEW(code->arena, double, code->count);
+  times[0] = 1;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
-    if (!x->live || x->op == TN_LANE_CONSTANT) continue;
-    if (x->op == TN_LANE_LOOP && ++depth <= 8) trips *= ASSUMED_TRIPS;
-    if (x->op == TN_LANE_CLOSE && code->at[x->scope].op == TN_LANE_LOOP && depth-- <= 8) trips /= ASSUMED_TRIPS;
-    work += trips * weight_of(code, x);
+    bool opens = x->op == TN_LANE_LOOP || x->op == TN_LANE_REGION;
+    times[x - code->at] = times[x->scope] * (opens && x->often >= 0  ? x->often
+                                             : x->op == TN_LANE_LOOP ? ASSUMED_TRIPS
+                                                                     : 1);
   }
+  return times;
+}
+
+double tn_code_work(const tn_code *code) {
+  const double *times = tn_code_times(code);
+  double work = 0;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
+    if (x->live && x->op != TN_LANE_CONSTANT) work += times[x - code->at] * (double)weight_of(code, x);
   return work;
 }
 
 uint64_t tn_code_cost(const tn_code *code) {
-  uint64_t cost = tn_code_work(code) / (uint64_t)code->items + 1;
+  uint64_t cost = (uint64_t)fmin(tn_code_work(code) / code->items, INT32_MAX) + 1;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
     if (x->live && x->op == TN_LANE_WRITE_BITS) cost += code->at[x->operands[2]].number / 16 + 4;
   return cost;

@@ -64,13 +64,10 @@ static tn_lane simplify_xor(const pattern *p) {
   return p->left.is_mask ? p->left.operands[0] : BY(XOR, p->left.operands[0], inner ^ p->constant);
 }
 
-/* Sums keep the form (lane index + uniform), in which a memory access is seen to be contiguous. */
 static tn_lane simplify_add(const pattern *p) {
-  bool chain = p->left.op == TN_LANE_ADD && !p->right.varying && !p->code->at[p->left.operands[1]].varying;
-  if (chain && (p->code->at[p->left.operands[0]].op == TN_LANE_INDEX ||
-                (p->fixed && tn_code_is_constant(p->code, p->left.operands[1]))))
-    return OP(ADD, p->left.operands[0], OP(ADD, p->left.operands[1], p->b));
-  return 0;
+  uint64_t inner;
+  return p->fixed && has_constant(p, &p->left, TN_LANE_ADD, &inner) ? BY(ADD, p->left.operands[0], inner + p->constant)
+                                                                    : 0;
 }
 
 static tn_lane simplify_multiply(const pattern *p, tn_lane_op op) {

@@ -3,6 +3,8 @@
 #include "tensor/interpret/evaluate.h"
 #include "tensor/lower/lower.h"
 
+#include <math.h>
+
 #define OP(name, a, b) tn_code_op(code, TN_LANE_##name, a, b)
 #define BY(name, a, constant) tn_code_by(code, TN_LANE_##name, a, constant)
 
@@ -28,6 +30,9 @@ static tn_lane less(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
 
 static tn_lane extreme(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane b) {
   if (type == TN_BOOL) return op == TN_OP_MIN ? OP(AND, a, b) : OP(OR, a, b);
+  float bound = tn_bits_float(code->at[b].number);
+  if (type == TN_F32 && tn_code_is_constant(code, b) && !isnan(bound))
+    return tn_code_select(code, op == TN_OP_MIN ? OP(FLE, b, a) : OP(FLE, a, b), b, a);
   tn_lane first = op == TN_OP_MIN ? less(code, type, a, b) : less(code, type, b, a);
   if (type == TN_F32) first = OP(OR, first, tn_code_not(code, OP(FEQ, a, a)));
   return tn_code_select(code, first, a, b);
@@ -49,12 +54,14 @@ static tn_lane shift_right(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
 static tn_lane divide_by_constant(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
   uint64_t divisor = code->at[b].number;
   if (!tn_code_is_constant(code, b) || divisor < 2 || divisor > INT32_MAX || divisor & sign_of(type) ||
-      (code->at[a].maybe & ~sign_of(type)) > INT32_MAX || (may_be_negative(code, type, a) && tn_type_bits(type) > 32) ||
-      (code->at[a].varying && code->lane_bits != 64))
+      (code->at[a].maybe & ~sign_of(type)) > INT32_MAX || (may_be_negative(code, type, a) && tn_type_bits(type) > 32))
     return 0;
   uint64_t shift = 95 - (uint64_t)__builtin_clzll(divisor - 1);
   tn_lane fill = sign_fill(code, type, a), magnitude = BY(AND, OP(XOR, a, fill), tn_type_mask(type) ^ sign_of(type));
-  return OP(XOR, BY(SHR_BY, BY(MUL, magnitude, (1ULL << shift) / divisor + 1), shift), fill);
+  uint64_t reciprocal = (1ULL << shift) / divisor + 1;
+  if (code->at[a].varying && code->lane_bits == 32)
+    return OP(XOR, BY(SHR_BY, BY(MUL_HIGH, magnitude, reciprocal), shift - 32), fill);
+  return OP(XOR, BY(SHR_BY, BY(MUL, magnitude, reciprocal), shift), fill);
 }
 
 static tn_lane divide(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane b) {
@@ -94,11 +101,23 @@ tn_lane tn_lower_binary(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lan
   }
 }
 
+/* Each comparison fails for a NaN, which so becomes the least value until it is made zero. */
+static tn_lane truncate_narrow(tn_code *code, tn_lane x, tn_type to) {
+  uint64_t greatest = tn_type_mask(to) ^ sign_of(to);
+  tn_lane low = tn_code_word(code, tn_float_bits(0 - (float)sign_of(to)));
+  tn_lane high = tn_code_word(code, tn_float_bits(to == TN_I32 ? 0x1.fffffep30F : (float)greatest));
+  tn_lane held = tn_code_select(code, OP(FLT, low, x), x, low);
+  tn_lane whole = OP(TO_I32, tn_code_select(code, OP(FLT, held, high), held, high), 0);
+  if (to == TN_I32) whole = tn_code_select(code, OP(FLT, high, x), tn_code_word(code, greatest), whole);
+  return wrap(code, to, sign_of(to) ? tn_code_select(code, OP(FEQ, x, x), whole, tn_code_word(code, 0)) : whole);
+}
+
 tn_lane tn_lower_cast(tn_code *code, tn_lane x, tn_type from, tn_type to) {
   tn_lane zero = tn_code_word(code, 0);
   if (from == to) return x;
   if (from == TN_BOOL) return tn_code_select(code, x, tn_code_word(code, tn_cast_cell(1, TN_BOOL, to)), zero);
   if (to == TN_BOOL) return from == TN_F32 ? tn_code_not(code, OP(FEQ, x, zero)) : OP(NE, x, zero);
+  if (from == TN_F32 && (tn_type_bits(to) < 32 || to == TN_I32)) return truncate_narrow(code, x, to);
   if (from == TN_F32) return wrap(code, to, tn_code_ternary(code, TN_LANE_FROM_FLOAT, x, zero, describe(code, to)));
   if (to == TN_F32) {
     if (from != TN_I32 && code->at[x].maybe > INT32_MAX)
@@ -116,6 +135,10 @@ tn_lane tn_lower_cellwise(tn_code *code, const tn_graph *graph, const tn_node *n
   case TN_OP_WHERE: return tn_code_select(code, operands[0], operands[1], operands[2]);
   case TN_OP_CAST: return tn_lower_cast(code, operands[0], type, node->type);
   case TN_OP_BITCAST: return tn_lower_stored(code, type, operands[0]);
+  case TN_OP_FMA: return tn_code_ternary(code, TN_LANE_FMA, operands[0], operands[1], operands[2]);
+  case TN_OP_SQRT: return OP(FSQRT, operands[0], 0);
+  case TN_OP_ROUND: return OP(FROUND, operands[0], 0);
+  case TN_OP_POPCOUNT: return OP(COUNT, operands[0], 0);
   default: return tn_lower_binary(code, node->op, type, operands[0], operands[1]);
   }
 }
@@ -135,14 +158,9 @@ tn_lane tn_lower_uniform(tn_code *code, const tn_node *leaf) {
   return tn_lower_loaded(code, leaf->type, wrap(code, leaf->type == TN_BOOL ? TN_U8 : leaf->type, bits));
 }
 
-tn_lane tn_lower_length(tn_code *code, const tn_graph *graph, const tn_node *node) {
+tn_lane tn_lower_length(tn_code *code, const tn_node *node) {
   if (!tn_has_any_length(node->shape)) return tn_code_word(code, (uint64_t)node->shape.extent[0]);
-  const tn_node *table = graph->nodes + 1;
-  while (table < graph->nodes + graph->count && (table->op != TN_OP_INPUT || !tn_has_any_length(table->shape))) table++;
-  if (table == graph->nodes + graph->count)
-    tn_arena_escape(code->arena, TN_INVALID, node->site,
-                    "this has the length TN_ANY, but depends on no input that gives it");
-  return BY(AND, tn_code_given(code, TN_LANE_ARGUMENT, tn_port_of(table)), INT32_MAX);
+  return BY(AND, tn_code_given(code, TN_LANE_ARGUMENT, tn_port_of(node)), INT32_MAX);
 }
 
 int tn_lower_table(tn_code *code, const tn_node *constant) {

@@ -13,7 +13,7 @@ typedef struct block {
   const tn_node *node;
   int count;
   variable *variables;
-  const tn_array **arrays;
+  const tn_item_array **arrays;
 } block;
 
 static variable declare(tn_lowering *l, int initial, bool varying) {
@@ -29,7 +29,7 @@ static variable declare(tn_lowering *l, int initial, bool varying) {
   return v;
 }
 
-static tn_lowered read_variable(tn_lowering *l, const variable *v, const tn_array *array) {
+static tn_lowered read_variable(tn_lowering *l, const variable *v, const tn_item_array *array) {
   if (array) return (tn_lowered){.array = array};
   tn_cell *cells = NEW(tn_cell, tn_count(v->like));
   for (int part = 0; part < v->parts.count; part++)
@@ -49,7 +49,7 @@ static void assign_variable(tn_lowering *l, const variable *v, int value, tn_lan
 static block start_block(tn_lowering *l, int id) {
   int count = tn_variables(tn_node_at(l, id));
   l->values[id].results = NEW(tn_lowered, count);
-  return (block){tn_node_at(l, id), count, NEW(variable, count), NEW(const tn_array *, count)};
+  return (block){tn_node_at(l, id), count, NEW(variable, count), NEW(const tn_item_array *, count)};
 }
 
 /* Two variables that start from one array cannot both take it over. */

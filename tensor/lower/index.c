@@ -54,7 +54,7 @@ static void take_row(tn_lowering *l, const tn_node *source, const tn_cell *from,
 void tn_lower_take(tn_lowering *l, const tn_node *node, tn_cell *cells) {
   const tn_node *source = tn_operand(l->graph, node, 0);
   const tn_cell *indices = tn_cells_of(l, node->operands[1]);
-  const tn_array *array = l->values[node->operands[0]].array;
+  const tn_item_array *array = l->values[node->operands[0]].array;
   int count = tn_count(tn_operand(l->graph, node, 1)), width = tn_count(node) / count;
   if (source->op == TN_OP_CONSTANT && source->type != TN_BOOL &&
       (tn_is_large(source) || source->shape.extent[0] > LONGEST_SELECTED_TABLE))
@@ -67,7 +67,7 @@ void tn_lower_take(tn_lowering *l, const tn_node *node, tn_cell *cells) {
       else take_row(l, source, from, indices[i].value, cells);
       continue;
     }
-    tn_lane inside = OP(LT, indices[i].value, tn_lower_length(l->code, l->graph, source));
+    tn_lane inside = OP(LT, indices[i].value, tn_lower_length(l->code, source));
     tn_lane first = BY(MUL, indices[i].value, (uint64_t)width);
     for (int cell = 0; cell < width; cell++)
       cells[cell] = (tn_cell){tn_array_load(l, array, BY(ADD, first, (uint64_t)cell), inside), TN_WHOLE};

@@ -16,12 +16,12 @@ typedef struct tn_cell {
 } tn_cell;
 
 /* Element e of a lane's item is at `first`, e * step elements further on. */
-typedef struct tn_array {
+typedef struct tn_item_array {
   tn_address first;
   uint64_t step;
   tn_type type;
   bool writable;
-} tn_array;
+} tn_item_array;
 
 /* Where a node is computed and how it is used (placement.c). A scope is a LOOP, BRANCH or OUTPUT node, or 0. */
 typedef struct tn_place {
@@ -35,7 +35,7 @@ typedef struct tn_place {
 
 typedef struct tn_lowered {
   const tn_cell *cells;
-  const tn_array *array;
+  const tn_item_array *array;
   struct tn_lowered *results; /* for a block */
 } tn_lowered;
 
@@ -112,17 +112,17 @@ tn_cell tn_columns_take(tn_lowering *l, tn_columns columns, tn_lane index);
 tn_lane tn_columns_nth(tn_lowering *l, tn_columns columns, tn_lane n);
 
 /* arrays.c */
-const tn_array *tn_local_array(tn_lowering *l, const tn_node *like, int64_t words);
-const tn_array *tn_table_array(tn_lowering *l, const tn_node *constant);
-tn_lane tn_array_load(tn_lowering *l, const tn_array *array, tn_lane index, tn_lane mask);
-void tn_array_store(tn_lowering *l, const tn_array *array, tn_lane index, tn_lane mask, tn_lane value);
+const tn_item_array *tn_local_array(tn_lowering *l, const tn_node *like, int64_t words);
+const tn_item_array *tn_table_array(tn_lowering *l, const tn_node *constant);
+tn_lane tn_array_load(tn_lowering *l, const tn_item_array *array, tn_lane index, tn_lane mask);
+void tn_array_store(tn_lowering *l, const tn_item_array *array, tn_lane index, tn_lane mask, tn_lane value);
 /* Stores node `id` in an array, for the lanes in `mask`. */
-void tn_array_assign(tn_lowering *l, const tn_array *to, int id, tn_lane mask);
+void tn_array_assign(tn_lowering *l, const tn_item_array *to, int id, tn_lane mask);
 /* The same for several at once, where one's source may be another's target. */
-void tn_arrays_assign(tn_lowering *l, const tn_array *const *to, const int *ids, int count, tn_lane mask);
+void tn_arrays_assign(tn_lowering *l, const tn_item_array *const *to, const int *ids, int count, tn_lane mask);
 /* An array that holds node `id` and may be changed: its own, if it is not used after time `deadline`, else a copy. */
-const tn_array *tn_array_claim(tn_lowering *l, int id, int deadline);
-const tn_array *tn_array_put(tn_lowering *l, int id);
+const tn_item_array *tn_array_claim(tn_lowering *l, int id, int deadline);
+const tn_item_array *tn_array_put(tn_lowering *l, int id);
 
 /* blocks.c */
 void tn_lower_loop(tn_lowering *l, int id);

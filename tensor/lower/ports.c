@@ -5,12 +5,12 @@
 #include <simul/runtime.h>
 
 /* Tiles are always there and padded, so they need no mask. Rows end with the batch, and an input's may be absent. */
-static tn_array *port_array(tn_lowering *l, const tn_node *port) {
+static tn_item_array *port_array(tn_lowering *l, const tn_node *port) {
   tn_layout layout = tn_layout_of(port);
   tn_lane first = tn_code_given(l->code, TN_LANE_FIRST, 0);
-  tn_array *array = NEW(tn_array, 1);
+  tn_item_array *array = NEW(tn_item_array, 1);
   uint64_t bytes = tn_item_bytes(port), tile = (uint64_t)l->machine->tile;
-  *array = (tn_array){{.memory = tn_code_port(l->code, tn_port_of(port))}, 1, port->type, false};
+  *array = (tn_item_array){{.memory = tn_code_port(l->code, tn_port_of(port))}, 1, port->type, false};
   if (port->type == TN_BOOL) array->type = layout == TN_PACKED ? TN_U64 : TN_U8;
   array->first.size = tn_type_bytes(array->type);
   if (layout == TN_TILES) {
@@ -29,7 +29,7 @@ static tn_array *port_array(tn_lowering *l, const tn_node *port) {
 }
 
 tn_lowered tn_lower_input(tn_lowering *l, const tn_node *node) {
-  const tn_array *array = tn_layout_of(node) == TN_UNIFORM ? NULL : port_array(l, node);
+  const tn_item_array *array = tn_layout_of(node) == TN_UNIFORM ? NULL : port_array(l, node);
   if (tn_is_array(node) || tn_is_large(node)) return (tn_lowered){.array = node->type == TN_BOOL ? NULL : array};
   int count = tn_count(node), step = tn_layout_of(node) == TN_PACKED ? 64 : 1;
   tn_cell *cells = NEW(tn_cell, count);
@@ -81,7 +81,7 @@ static void write_bools(tn_lowering *l, const tn_node *node) {
   for (int start = 0; start < count; start += 64)
     entries[used++] = tn_gather_word(l, cells + start, count - start < 64 ? count - start : 64);
   int levels = list_levels(l, node, entries + used);
-  const tn_array *words = tn_local_array(l, node, used + levels);
+  const tn_item_array *words = tn_local_array(l, node, used + levels);
   for (int i = 0; i < used + levels; i++) tn_array_store(l, words, WORD((uint64_t)i), 0, entries[i]);
 
   tn_lane format = tn_layout_of(node) == TN_PACKED ? WORD(TN_AS_BITS) : tn_code_given(l->code, TN_LANE_ARGUMENT, port);
@@ -126,11 +126,11 @@ void tn_lower_output(tn_lowering *l, int id) {
 
 void tn_lower_updates(tn_lowering *l) {
   int outputs[TN_MAX_PORTS], values[TN_MAX_PORTS], count = 0;
-  const tn_array *arrays[TN_MAX_PORTS];
+  const tn_item_array *arrays[TN_MAX_PORTS];
   for (int i = 0, all = tn_list_outputs(l->graph, outputs); i < all; i++) {
     const tn_node *node = tn_node_at(l, outputs[i]);
     if (!tn_is_update(node) || node->operands[0] == node->operands[1]) continue;
-    const tn_array *array = l->values[node->operands[1]].array;
+    const tn_item_array *array = l->values[node->operands[1]].array;
     arrays[count] = array ? array : port_array(l, node);
     values[count++] = node->operands[0];
   }

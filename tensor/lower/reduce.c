@@ -80,7 +80,32 @@ static tn_lane reduce_bools(tn_lowering *l, tn_op op, const bunch *bunches, int 
   return tn_lower_binary(l->code, op, TN_BOOL, masks, op == TN_OP_MIN ? BY(EQ, words, 0) : BY(NE, words, 0));
 }
 
+/* Floats are combined just as the interpreter does it. */
+static void reduce_floats(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  tn_shape shape = tn_operand(l->graph, node, 0)->shape;
+  const tn_cell *terms = tn_cells_of(l, node->operands[0]),
+                *factors = node->operand_count > 1 ? tn_cells_of(l, node->operands[1]) : NULL;
+  tn_op op = (tn_op)node->data[0];
+  int length = shape.extent[tn_axis_of(node)], inner = (int)tn_span(shape, tn_axis_of(node) + 1, shape.rank);
+  int count = tn_is_along_last(node) ? TN_PARTS : 1;
+  for (int cell = 0; cell < tn_count(node); cell++) {
+    tn_lane parts[TN_PARTS];
+    for (int i = 0; i < count; i++) parts[i] = WORD(tn_identity(op, TN_F32));
+    for (int i = 0, at = cell / inner * inner * length + cell % inner; i < length; i++, at += inner)
+      parts[i % count] =
+          factors ? tn_code_ternary(l->code, TN_LANE_FMA, terms[at].value, factors[at].value, parts[i % count])
+                  : tn_lower_binary(l->code, op, TN_F32, parts[i % count], terms[at].value);
+    for (int half = count / 2; half; half /= 2)
+      for (int i = 0; i < half; i++) parts[i] = tn_lower_binary(l->code, op, TN_F32, parts[i], parts[i + half]);
+    cells[cell] = (tn_cell){parts[0], TN_WHOLE};
+  }
+}
+
 void tn_lower_reduce(tn_lowering *l, const tn_node *node, tn_cell *cells) {
+  if (node->type == TN_F32) {
+    reduce_floats(l, node, cells);
+    return;
+  }
   const tn_node *source = tn_operand(l->graph, node, 0);
   const tn_cell *from = tn_cells_of(l, node->operands[0]);
   tn_op op = (tn_op)node->data[0];

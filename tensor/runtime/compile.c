@@ -172,7 +172,7 @@ tn_status tn_load_source(const char *source, const char *flags, void **module, t
   TN_TRY(make_folder(&shop, error));
   file_path path = inside(&shop, "kernel.c");
   tn_status status = write_text(path.text, source, error);
-  if (!status) status = build(&shop, path.text, NULL, flags, "", module, error);
+  if (!status) status = build(&shop, path.text, NULL, flags, "-lm", module, error);
   remove_folder(shop.folder);
   return status;
 }

@@ -2,12 +2,14 @@
 #include "tensor/runtime/device.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
   LEAST_SHARE = 20000,   /* the instructions that make waking a thread worth while */
+  LEAST_CELLS = 1 << 15, /* and the cells */
   SHARES_IF_UNEVEN = 32, /* for each thread */
   MOST_BYTES_IF_UNEVEN = 40,
 };
@@ -15,7 +17,7 @@ enum {
 static bool runs_here(const tn_target *target) {
 #if defined(__x86_64__)
 #define HAS(feature) __builtin_cpu_supports(feature)
-  bool avx2 = HAS("avx2") && HAS("bmi") && HAS("bmi2");
+  bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
   if (!strcmp(target->name, "cpu:avx512"))
     return avx2 && HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vbmi") &&
            HAS("avx512vbmi2") && HAS("avx512bitalg") && HAS("avx512vpopcntdq");
@@ -28,18 +30,31 @@ static bool runs_here(const tn_target *target) {
 }
 
 /* Dealing work out as threads come free moves items between their caches, so it pays only where little is written. */
-static bool is_uneven(const tn_graph *graph) {
+static bool is_uneven(const tn_kernel *kernel) {
+  const tn_graph *graph = kernel->graph;
   bool loops = false;
   uint64_t written = 0;
   for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
-    loops |= node->op == TN_OP_LOOP || node->op == TN_OP_RAGGED_SUM;
-    if (node->op == TN_OP_OUTPUT && tn_layout_of(node) < TN_TOTAL) written += tn_item_bytes(node);
+    loops |= kernel->wide ? node->op == TN_OP_RAGGED || node->op == TN_OP_REDUCE : node->op == TN_OP_LOOP;
+    if (!kernel->wide && node->op == TN_OP_OUTPUT && tn_layout_of(node) < TN_TOTAL) written += tn_item_bytes(node);
   }
-  return loops && written <= MOST_BYTES_IF_UNEVEN;
+  return (loops && written <= MOST_BYTES_IF_UNEVEN) || kernel->geometry.form == TN_BY_RUNS;
+}
+
+/* A wide kernel's work is judged by the largest tensor that it goes through. */
+static uint64_t worthwhile_shares(const tn_loaded *loaded, tn_lengths lengths, uint64_t units) {
+  const tn_graph *graph = loaded->kernel->graph;
+  if (!loaded->kernel->wide) return units / (LEAST_SHARE / loaded->cost + 1);
+  double most = 0;
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
+    double cells = (double)tn_resolved_cells(lengths, node->shape) * (node->per_item ? (double)lengths.batch : 1);
+    if (node->op != TN_OP_INPUT || loaded->uneven) most = cells > most ? cells : most;
+  }
+  return (uint64_t)fmin(most / LEAST_CELLS, UINT32_MAX);
 }
 
 static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
-  loaded->uneven = is_uneven(loaded->kernel->graph);
+  loaded->uneven = is_uneven(loaded->kernel);
   const tn_prebuilt *prebuilt = tn_find_prebuilt(device, loaded->kernel);
   if (prebuilt) {
     loaded->run = prebuilt->run;
@@ -61,22 +76,23 @@ static void unload(tn_device *device, tn_loaded *loaded) {
 }
 
 /* Even work is split once, so that each thread meets the same items, already in its cache, on every launch. */
-static tn_status launch(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+static tn_status launch(tn_device *device, const tn_loaded *loaded, tn_lengths lengths, const tn_argument *arguments,
                         tn_error *error) {
   (void)error;
-  uint64_t items = (uint64_t)batch, units = (items + TN_ITEM_ALIGNMENT - 1) / TN_ITEM_ALIGNMENT;
+  uint64_t items = tn_units_of(loaded->kernel, lengths), grain = loaded->kernel->wide ? 1 : TN_ITEM_ALIGNMENT;
+  uint64_t units = (items + grain - 1) / grain;
   uint64_t threads = (uint64_t)device->threads, shares = threads * (loaded->uneven ? SHARES_IF_UNEVEN : 1);
-  uint64_t worthwhile = items / (LEAST_SHARE / loaded->cost + 1);
+  uint64_t worthwhile = worthwhile_shares(loaded, lengths, items);
   if (shares > units) shares = units;
   if (shares > worthwhile) shares = worthwhile;
   if (threads == 1 || shares < 2) {
     loaded->run(arguments, 0, items);
     return TN_OK;
   }
-#define RUN_SHARES                                                  \
-  for (uint64_t share = 0; share < shares; share++)                 \
-  loaded->run(arguments, units *share / shares * TN_ITEM_ALIGNMENT, \
-              share + 1 < shares ? units * (share + 1) / shares * TN_ITEM_ALIGNMENT : items)
+#define RUN_SHARES                                      \
+  for (uint64_t share = 0; share < shares; share++)     \
+  loaded->run(arguments, units *share / shares * grain, \
+              share + 1 < shares ? units * (share + 1) / shares * grain : items)
   if (shares > threads) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic)
     RUN_SHARES;

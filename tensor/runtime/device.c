@@ -1,18 +1,10 @@
 /* Opens a device by name, and passes the public calls on to its backend. */
 #include "tensor/runtime/device.h"
 
-#include "tensor/interpret/evaluate.h"
-
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-static tn_status interpret(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
-                           tn_error *error) {
-  (void)device;
-  return tn_interpret(loaded->kernel->graph, TN_CPU_TILE, batch, arguments, error);
-}
 
 static tn_status complete(tn_device *device, const tn_device_options *options, tn_error *error) {
   const char *name = options->name ? options->name : "cpu";
@@ -23,7 +15,6 @@ static tn_status complete(tn_device *device, const tn_device_options *options, t
   if (strcasecmp(name, "interpreter") != 0)
     return tn_fail(error, TN_INVALID, "there is no device '%s'; choose cpu, cuda or interpreter", name);
   tn_use_host_memory(device);
-  device->backend.launch = interpret;
   snprintf(device->name, sizeof device->name, "interpreter");
   return TN_OK;
 }
@@ -82,11 +73,6 @@ tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *
   return copy->items > 0 && copy->words > 0 ? device->backend.copy_tiles(device, copy, error) : TN_OK;
 }
 
-tn_status tn_list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t cells, int64_t *offsets,
-                       int32_t *indices, tn_error *error) {
-  return device->backend.list_true(device, packed, rows, (cells + 63) / 64, offsets, indices, error);
-}
-
 const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *kernel) {
   for (const tn_prebuilt *const *table = device->prebuilt; table && *table; table++)
     for (const tn_prebuilt *entry = *table; entry->run; entry++)
@@ -106,7 +92,7 @@ typedef struct printing {
 
 static void print_kernel(void *context) {
   printing *p = context;
-  const tn_code *code = tn_lower_kernel(&p->arena, p->loaded->kernel, p->target);
+  const tn_code *code = tn_lower_kernel(&p->arena, p->loaded->kernel, p->target, (tn_lengths){0});
   p->loaded->cost = tn_code_cost(code);
   p->loaded->lanes = code->lanes;
   tn_emit_prelude(p->file, p->target, tn_frame_of(code));

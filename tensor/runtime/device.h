@@ -4,7 +4,7 @@
 
 #include "tensor/emit/emit.h"
 
-#include <simul/runtime.h>
+#include <simul/costs.h>
 
 #define TN_KERNEL_NAME "kernel"
 
@@ -21,14 +21,12 @@ typedef struct tn_loaded {
 typedef struct tn_backend {
   tn_status (*load)(tn_device *device, tn_loaded *loaded, tn_error *error);
   void (*unload)(tn_device *device, tn_loaded *loaded);
-  tn_status (*launch)(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+  tn_status (*launch)(tn_device *device, const tn_loaded *loaded, tn_lengths lengths, const tn_argument *arguments,
                       tn_error *error);
   void *(*allocate)(tn_device *device, size_t bytes, tn_error *error);
   void (*release)(tn_device *device, void *memory);
   tn_status (*transfer)(tn_device *device, void *to, const void *from, size_t bytes, bool upward, tn_error *error);
   tn_status (*copy_tiles)(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
-  tn_status (*list_true)(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
-                         int32_t *indices, tn_error *error);
   /* These may be NULL. */
   tn_status (*synchronize)(tn_device *device, tn_error *error);
   tn_status (*measure)(const tn_device *device, const tn_kernel *kernel, tn_report *report, tn_error *error);
@@ -44,6 +42,7 @@ struct tn_device {
   int number; /* of a GPU */
   int threads;
   uint64_t capacity;
+  tn_rates rates; /* once they have been measured */
 };
 
 const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *kernel);

@@ -63,25 +63,8 @@ static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_err
   return TN_OK;
 }
 
-static tn_status list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
-                           int32_t *indices, tn_error *error) {
-  (void)error;
-  offsets[0] = 0;
-  for (int64_t row = 0, total = 0; row < rows; offsets[++row] = total)
-    for (int64_t word = 0; word < words; word++) total += __builtin_popcountll(packed[row * words + word]);
-  if (!indices) return TN_OK;
-#pragma omp parallel for num_threads(device->threads) if (offsets[rows] >= PARALLEL_WORDS)
-  for (int64_t row = 0; row < rows; row++) {
-    int32_t *next = indices + offsets[row];
-    for (int64_t word = 0; word < words; word++)
-      for (uint64_t bits = packed[row * words + word]; bits; bits &= bits - 1)
-        *next++ = (int32_t)(64 * word) + __builtin_ctzll(bits);
-  }
-  return TN_OK;
-}
-
 void tn_use_host_memory(tn_device *device) {
   device->capacity = capacity();
-  device->backend = (tn_backend){
-      .allocate = allocate, .release = release, .transfer = transfer, .copy_tiles = copy_tiles, .list_true = list_true};
+  device->backend =
+      (tn_backend){.allocate = allocate, .release = release, .transfer = transfer, .copy_tiles = copy_tiles};
 }

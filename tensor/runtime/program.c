@@ -1,16 +1,16 @@
-/* A program: a schedule whose kernels are loaded on a device, and the checks on what each run is given. */
+/* A program: a schedule whose kernels are loaded on a device, and the memory that passes between them. */
+#include "tensor/interpret/evaluate.h"
+#include "tensor/runtime/arguments.h"
 #include "tensor/runtime/device.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const int64_t max_batch = (int64_t)1 << 40;
-
-/* What is kept of an INPUT or OUTPUT. */
-typedef struct port {
-  int number;
-  bool required, any_length, formatted, bytes_only;
-} port;
+/* Kept between runs, since fresh pages cost more than most kernels. */
+typedef struct reserve {
+  char *memory;
+  uint64_t bytes;
+} reserve;
 
 struct tn_program {
   tn_arena arena;
@@ -18,50 +18,40 @@ struct tn_program {
   const tn_graph *graph; /* while compiling */
   tn_schedule *schedule;
   tn_loaded *kernels;
-  port ports[TN_MAX_PORTS];
-  int port_count, argument_count;
-  void *temporaries[TN_MAX_PORTS];
-  int64_t temporary_items;
+  tn_signature signature;
+  tn_layout_plan layout;
+  reserve temporaries, zeros, verdicts;
 };
 
-size_t tn_format_bytes(int format, int64_t cells) {
-  format &= ~TN_CHANNELS_LAST;
-  if (format == TN_AS_BITS) return (size_t)(cells + 63) / 64 * 8;
-  return (size_t)cells * (format == TN_AS_BYTES ? 1 : format == TN_AS_F32 ? 4 : 2);
-}
-
-/* The interpreter takes the graph whole, so that it is a check on the schedule too. */
 static void plan(void *context) {
   tn_program *program = context;
-  tn_graph *needed = tn_canonical(&program->arena, program->graph);
-  if (program->device->target) {
-    program->schedule = tn_make_schedule(&program->arena, program->graph);
-  } else {
-    program->schedule = TN_NEW(&program->arena, tn_schedule, 1);
-    program->schedule->kernels[program->schedule->kernel_count++].graph = needed;
-  }
+  const tn_target *target = program->device->target;
+  program->schedule = tn_make_schedule(&program->arena, program->graph, target ? &target->machine : NULL);
   program->kernels = TN_NEW(&program->arena, tn_loaded, program->schedule->kernel_count);
-  for (const tn_node *node = needed->nodes + 1; node < needed->nodes + needed->count; node++)
-    if (tn_names_port(node) && tn_port_of(node) >= program->argument_count)
-      program->argument_count = tn_port_of(node) + 1;
-  for (int number = 0; number < TN_MAX_PORTS; number++) {
-    if (!needed->ports[number]) continue;
-    const tn_node *node = &needed->nodes[needed->ports[number]];
-    tn_layout layout = tn_layout_of(node);
-    bool read = node->op == TN_OP_INPUT || tn_is_update(node);
-    program->ports[program->port_count++] =
-        (port){number, read && (layout == TN_TILES || layout == TN_SHARED), tn_has_any_length(node->shape),
-               !read && layout == TN_ROWS && node->type == TN_BOOL, !node->shape.rank || tn_is_large(node)};
-  }
+  program->layout = tn_new_layout_plan(&program->arena, program->schedule);
+  tn_find_signature(&program->arena, program->schedule->graph, &program->signature);
+}
+
+/* The kernel that is the same as this one and comes first. Only that is loaded. */
+static tn_loaded *first_like(const tn_program *program, int index) {
+  const tn_kernel *kernels = program->schedule->kernels;
+  int first = 0;
+  while (memcmp(&kernels[first].key, &kernels[index].key, sizeof kernels->key) != 0 ||
+         kernels[first].once != kernels[index].once)
+    first++;
+  return &program->kernels[first];
 }
 
 static tn_status load(tn_program *program, tn_error *error) {
   TN_TRY(tn_graph_status(program->graph, error));
   TN_TRY(tn_arena_attempt(&program->arena, plan, program, error));
   for (int i = 0; i < program->schedule->kernel_count; i++) {
-    program->kernels[i].kernel = &program->schedule->kernels[i];
-    if (program->device->backend.load)
-      TN_TRY(program->device->backend.load(program->device, &program->kernels[i], error));
+    tn_loaded *loaded = &program->kernels[i];
+    *loaded = *first_like(program, i);
+    loaded->module = NULL;
+    if (loaded->kernel) continue;
+    loaded->kernel = &program->schedule->kernels[i];
+    if (program->device->backend.load) TN_TRY(program->device->backend.load(program->device, loaded, error));
   }
   return TN_OK;
 }
@@ -79,79 +69,97 @@ tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error
   return NULL;
 }
 
-static void release_temporaries(tn_program *program) {
-  for (int i = 0; i < TN_MAX_PORTS; i++) tn_release(program->device, program->temporaries[i]);
-  memset(program->temporaries, 0, sizeof program->temporaries);
-  program->temporary_items = 0;
-}
-
 void tn_program_free(tn_program *program) {
   if (!program) return;
   for (int i = 0; program->kernels && program->device->backend.unload && i < program->schedule->kernel_count; i++)
     program->device->backend.unload(program->device, &program->kernels[i]);
-  release_temporaries(program);
+  tn_release(program->device, program->temporaries.memory);
+  tn_release(program->device, program->zeros.memory);
+  tn_release(program->device, program->verdicts.memory);
   tn_arena_free(&program->arena);
   free(program);
 }
 
-uint64_t tn_program_peak_bytes(const tn_program *program, int64_t batch) {
-  uint64_t item = 0, all;
-  for (int i = 0; i < program->schedule->temporary_count; i++) item += program->schedule->temporaries[i].item_bytes;
-  return __builtin_mul_overflow(item, (uint64_t)batch, &all) ? UINT64_MAX : all;
+uint64_t tn_program_bytes(const tn_program *program) {
+  return program->temporaries.bytes + program->zeros.bytes + program->verdicts.bytes;
 }
 
-/* Temporaries are kept between runs, since fresh pages cost more than most kernels. */
-static tn_status reserve_temporaries(tn_program *program, int64_t batch, tn_error *error) {
-  if (batch <= program->temporary_items) return TN_OK;
-  uint64_t capacity = program->device->capacity;
-  if (tn_program_peak_bytes(program, batch) > capacity)
-    return tn_fail(error, TN_NO_MEMORY, "the temporaries of a batch of %lld do not fit; a batch of %llu would",
-                   (long long)batch, (unsigned long long)(capacity / tn_program_peak_bytes(program, 1)));
-  release_temporaries(program);
-  for (int i = 0; i < program->schedule->temporary_count; i++) {
-    program->temporaries[i] =
-        tn_allocate(program->device, program->schedule->temporaries[i].item_bytes * (uint64_t)batch, error);
-    if (!program->temporaries[i]) return TN_NO_MEMORY;
-  }
-  program->temporary_items = batch;
-  return TN_OK;
+static tn_status grow(tn_program *program, reserve *kept, uint64_t bytes, tn_error *error) {
+  if (bytes <= kept->bytes) return TN_OK;
+  tn_release(program->device, kept->memory);
+  kept->memory = tn_allocate(program->device, bytes, error);
+  kept->bytes = kept->memory ? bytes : 0;
+  return kept->memory ? TN_OK : TN_NO_MEMORY;
 }
 
-static tn_status check_arguments(const tn_program *program, const tn_argument *arguments, tn_error *error) {
-  const tn_argument *length = NULL;
-  for (const port *p = program->ports; p < program->ports + program->port_count; p++) {
-    const tn_argument *given = &arguments[p->number];
-    if (p->required && !given->data && !(p->any_length && !given->value))
-      return tn_fail(error, TN_INVALID, "port %d needs memory", p->number);
-    if (p->any_length && (given->value > INT32_MAX || (length && length->value != given->value)))
-      return tn_fail(error, TN_INVALID, "port %d has the length %llu; all TN_ANY inputs need one length, of at most %d",
-                     p->number, (unsigned long long)given->value, INT32_MAX);
-    if (p->any_length) length = given;
-    if (p->formatted && given->data && (given->value & ~(uint64_t)TN_CHANNELS_LAST) > TN_AS_BITS)
-      return tn_fail(error, TN_INVALID, "port %d: %llu is not a tn_format", p->number,
-                     (unsigned long long)given->value);
-    if (p->formatted && given->data && p->bytes_only && given->value != TN_AS_BYTES)
-      return tn_fail(error, TN_INVALID, "port %d: one bool, or over %d, can only be written as bytes", p->number,
-                     TN_UNROLLED_BOOLS);
+static uint64_t lay_out(tn_program *program, tn_lengths lengths, const tn_argument *arguments) {
+  tn_lay_out(program->schedule, lengths, arguments, &program->layout);
+  return program->layout.bytes + program->layout.zeros;
+}
+
+static tn_status reserve_memory(tn_program *program, tn_lengths lengths, const tn_argument *arguments,
+                                tn_error *error) {
+  uint64_t capacity = program->device->capacity, needed = lay_out(program, lengths, arguments);
+  if (needed > capacity) {
+    int64_t fits = 0;
+    for (int64_t step = TN_MAX_BATCH; step; step /= 2)
+      if (lay_out(program, (tn_lengths){lengths.any, fits + step}, arguments) <= capacity) fits += step;
+    return tn_fail(
+        error, TN_NO_MEMORY,
+        "the temporaries of a batch of %lld need %.6g MB, but there are only %.6g MB; a batch of %lld would fit",
+        (long long)lengths.batch, (double)needed / 1e6, (double)capacity / 1e6, (long long)fits);
   }
-  return TN_OK;
+  TN_TRY(grow(program, &program->temporaries, program->layout.bytes, error));
+  TN_TRY(grow(program, &program->zeros, program->layout.zeros, error));
+  return grow(program, &program->verdicts, program->layout.verdicts, error);
+}
+
+static char *memory_of(const tn_program *program, int buffer, const tn_argument *arguments) {
+  if (tn_verdict_at(program->schedule, buffer)) return program->verdicts.memory;
+  if (buffer < TN_MAX_PORTS && arguments[buffer].data) return arguments[buffer].data;
+  if (buffer < TN_MAX_PORTS && !program->schedule->buffers[buffer].is_output) return program->zeros.memory;
+  return program->temporaries.memory ? program->temporaries.memory + program->layout.lodgings[buffer].offset : NULL;
+}
+
+static tn_argument bound_to(const tn_program *program, tn_binding binding, tn_lengths lengths,
+                            const tn_argument *arguments) {
+  tn_argument argument = binding.as_given ? arguments[binding.buffer] : (tn_argument){0};
+  char *memory =
+      binding.as_given || binding.buffer == TN_NO_BUFFER ? NULL : memory_of(program, binding.buffer, arguments);
+  if (memory) argument.data = memory + binding.offset;
+  if (binding.length) argument.value = (uint64_t)tn_resolve(lengths, binding.length);
+  return argument;
+}
+
+static tn_status hear_verdict(tn_program *program, int buffer, tn_error *error) {
+  const tn_node *verdict = tn_verdict_at(program->schedule, buffer);
+  int32_t entry;
+  if (!verdict) return TN_OK;
+  TN_TRY(tn_download(program->device, &entry, program->verdicts.memory, sizeof entry, error));
+  return entry == INT32_MAX ? TN_OK : tn_report_fault(verdict, entry, error);
+}
+
+static tn_status launch(tn_program *program, int index, tn_lengths lengths, const tn_argument *arguments,
+                        tn_error *error) {
+  const tn_kernel *kernel = &program->schedule->kernels[index];
+  tn_argument own[TN_MAX_PORTS];
+  for (int port = 0; kernel->bindings && port < kernel->binding_count; port++)
+    own[port] = bound_to(program, kernel->bindings[port], lengths, arguments);
+  if (tn_units_of(kernel, lengths))
+    TN_TRY(program->device->backend.launch(program->device, &program->kernels[index], lengths,
+                                           kernel->bindings ? own : arguments, error));
+  return hear_verdict(program, kernel->target, error);
 }
 
 tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *arguments, tn_error *error) {
   const tn_schedule *schedule = program->schedule;
-  tn_argument extended[TN_MAX_PORTS];
-  if (batch < 0 || batch > max_batch) return tn_fail(error, TN_INVALID, "cannot run a batch of %lld", (long long)batch);
-  if (!batch) return TN_OK;
-  TN_TRY(check_arguments(program, arguments, error));
-  if (schedule->temporary_count) {
-    TN_TRY(reserve_temporaries(program, batch, error));
-    memset(extended, 0, sizeof extended);
-    memcpy(extended, arguments, (size_t)program->argument_count * sizeof *arguments);
-    for (int i = 0; i < schedule->temporary_count; i++)
-      extended[schedule->temporaries[i].port] = (tn_argument){program->temporaries[i], 0};
-    arguments = extended;
-  }
+  tn_lengths lengths = {.batch = batch};
+  if (!batch && !program->signature.writes_shared) return TN_OK;
+  TN_TRY(tn_check_arguments(&program->signature, arguments, &lengths, error));
+  if (!program->device->target) return tn_interpret(schedule->graph, TN_CPU_TILE, lengths, arguments, error);
+  if (schedule->kernel_count == 1 && !schedule->kernels->bindings) return launch(program, 0, lengths, arguments, error);
+  TN_TRY(reserve_memory(program, lengths, arguments, error));
   for (int i = 0; i < schedule->kernel_count; i++)
-    TN_TRY(program->device->backend.launch(program->device, &program->kernels[i], batch, arguments, error));
+    if (program->layout.runs[i]) TN_TRY(launch(program, i, lengths, arguments, error));
   return TN_OK;
 }

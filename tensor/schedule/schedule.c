@@ -1,182 +1,210 @@
-/* A node is wide if it is large, or reads all of something large or wide, and can be computed a cell at a time. Each
- * wide output gets a kernel, into which everything before it is fused up to the cuts: values that an earlier kernel
- * must leave in memory, because this kind of kernel cannot compute them or would compute them many times. */
-#include "tensor/schedule/schedule.h"
+/* Gives each stored value a home, and lists the kernels that fill them. A home is an output where it can be, or a part
+ * of a concatenation, and otherwise a temporary. */
+#include "tensor/schedule/traits.h"
 
-#include "tensor/graph/build.h"
+#include <stdlib.h>
 
-#include <string.h>
+typedef struct planner {
+  tn_scheduler s;
+  tn_write *writes;
+  int write_count;
+  int *sources;
+  bool *wanted;
+} planner;
 
-typedef struct traits {
-  bool wide;
-  bool pullable; /* it and all that it needs can be part of a wide kernel */
-  bool costly;   /* a wide reduction goes into each of its cells */
-  int temporary; /* 1 + the index of the temporary that holds it */
-} traits;
-
-typedef struct scheduler {
-  tn_arena *arena;
-  const tn_graph *graph;
-  traits *traits;
-  tn_schedule *schedule;
-  int next_port;
-  bool taken[TN_MAX_PORTS];
-} scheduler;
-
-/* A value to write, and where. */
-typedef struct delivery {
-  int value, partner, port; /* the partner is its levels, or the input that it replaces */
-  tn_layout layout;
-  tn_site site;
-} delivery;
-
-bool tn_is_large(const tn_node *node) {
-  return tn_has_any_length(node->shape) ||
-         tn_cells(node->shape) > (node->type == TN_BOOL ? TN_UNROLLED_BOOLS : TN_UNROLLED_NUMBERS);
+static uint64_t bytes_in(bool packed, const tn_node *node) {
+  uint64_t cells = (uint64_t)tn_resolved_cells((tn_lengths){1, 1}, node->shape);
+  return packed ? (cells + 63) / 64 * 8 : cells * (uint64_t)tn_type_bytes(node->type);
 }
 
-static uint64_t bytes_in(tn_layout layout, const tn_node *node) {
-  uint64_t cells = (uint64_t)tn_cells(node->shape);
-  return layout == TN_PACKED ? (cells + 63) / 64 * 8 : cells * (uint64_t)tn_type_bytes(node->type);
+uint64_t tn_item_bytes(const tn_node *port) { return bytes_in(tn_layout_of(port) == TN_PACKED, port); }
+
+static tn_buffer buffer_for(const tn_node *node, bool per_item, bool packed) {
+  return (tn_buffer){bytes_in(packed, node), per_item                         ? TN_BATCH
+                                             : tn_has_any_length(node->shape) ? node->shape.extent[0]
+                                                                              : 1};
 }
 
-uint64_t tn_item_bytes(const tn_node *port) { return bytes_in(tn_layout_of(port), port); }
-
-static bool reads_repeatedly(const tn_graph *graph, const tn_node *node, int which) {
-  if (node->op == TN_OP_RAGGED_SUM) return which == 0;
-  if (node->op == TN_OP_TAKE) return which == 0 || !tn_same_shape(node->shape, tn_operand(graph, node, 1)->shape);
-  return node->op == TN_OP_VIEW &&
-         (tn_has_any_length(node->shape) || tn_cells(node->shape) > tn_cells(tn_operand(graph, node, 0)->shape));
+static tn_window whole_buffer(int buffer, tn_shape shape, bool per_item) {
+  tn_window window = {true, per_item, .buffer = buffer, .item_stride = per_item ? tn_cells(shape) : 0};
+  for (int axis = 0; axis < shape.rank; axis++) window.strides[axis] = tn_span(shape, axis + 1, shape.rank);
+  return window;
 }
 
-static void classify(scheduler *s, int id) {
-  const tn_node *node = &s->graph->nodes[id];
-  traits *own = &s->traits[id];
-  bool can_pull = tn_ops[node->op].flags & TN_PULLABLE && !(node->op == TN_OP_INPUT && tn_layout_of(node) == TN_TILES);
-  if (tn_names_port(node)) s->taken[tn_port_of(node)] = true;
-  own->pullable = can_pull;
-  own->wide = node->op == TN_OP_RAGGED_SUM || (node->operand_count && tn_is_large(node));
-  for (int i = 0; i < node->operand_count; i++) {
-    const traits *operand = &s->traits[node->operands[i]];
-    bool indexed = node->op == TN_OP_TAKE && i == 0;
-    own->wide |= operand->wide || (tn_is_large(tn_operand(s->graph, node, i)) && !indexed);
-    own->pullable &= operand->pullable;
-    own->costly |= operand->costly && !reads_repeatedly(s->graph, node, i);
+bool tn_is_contiguous(const tn_window *window, tn_shape shape) {
+  for (int axis = 0; axis < shape.rank; axis++)
+    if (shape.extent[axis] != 1 && window->strides[axis] != tn_span(shape, axis + 1, shape.rank)) return false;
+  return !window->per_item || window->item_stride == tn_cells(shape);
+}
+
+static void want(planner *p, int count) {
+  while (count--) p->wanted[p->sources[count]] = true;
+}
+
+static void add_write(planner *p, tn_write write) {
+  p->writes = tn_arena_grow(p->s.arena, p->writes, p->write_count, sizeof write);
+  p->writes[p->write_count++] = write;
+  want(p, tn_sources_of_write(&p->s, &write, p->sources));
+}
+
+/* The window of an operand whose cells a node shows in their own order. It does not exist for any other node. */
+static tn_window seen_through(const tn_graph *graph, const tn_node *node, tn_window window) {
+  if (node->op != TN_OP_RESHAPE && node->op != TN_OP_VIEW && node->op != TN_OP_KEEP) return (tn_window){0};
+  tn_shape source = tn_operand(graph, node, 0)->shape;
+  tn_window inner = window;
+  if (node->op == TN_OP_RESHAPE && tn_is_contiguous(&window, node->shape)) {
+    inner = whole_buffer(window.buffer, source, window.per_item);
+    inner.offset = window.offset;
+    return inner;
   }
-  own->wide &= can_pull;
-  own->costly = can_pull && (own->costly || node->op == TN_OP_REDUCE || node->op == TN_OP_RAGGED_SUM);
+  int own = 0;
+  for (int axis = 0; axis <= source.rank; axis++) {
+    while (own < node->shape.rank && node->shape.extent[own] == 1) own++;
+    if (axis == source.rank) break;
+    const tn_view_axis *along = node->op == TN_OP_VIEW ? &tn_view_axes(node)[axis] : NULL;
+    if (along && along->start) return (tn_window){0};
+    if (source.extent[axis] == 1) continue;
+    if (own == node->shape.rank || node->shape.extent[own] != source.extent[axis] ||
+        (along && (along->from != own || along->step != 1)))
+      return (tn_window){0};
+    inner.strides[axis] = window.strides[own++];
+  }
+  return own == node->shape.rank ? inner : (tn_window){0};
 }
 
-/* Whether the value comes best from a wide kernel. */
-static bool comes_wide(const scheduler *s, int id) {
-  return s->traits[id].wide ||
-         (s->traits[id].pullable && tn_is_large(&s->graph->nodes[id]) && !s->graph->nodes[id].operand_count);
+/* Why a stored value cannot have this window for its home, or NULL. */
+static const char *why_not_home(const planner *p, int id, const tn_write *write) {
+  const tn_node *node = &p->s.graph->nodes[id];
+  const tn_traits *own = &p->s.traits[id];
+  if (p->s.homes[id].exists) return "it already lives in another parent";
+  if (own->by_items) return node->type == TN_BOOL ? "it is bit-packed" : "an item kernel makes it";
+  if (node->per_item != write->to.per_item) return "the whole batch shares it";
+  if (node->op == TN_OP_SEGMENTS) return "it is made in a table";
+  if (write->ends &&
+      (own->users > 1 || node->operands[0] != write->ends || (node->op != TN_OP_LIST && node->op != TN_OP_SCAN) ||
+       (node->op == TN_OP_SCAN && tn_axis_of(node))))
+    return "only its rows are written";
+  bool needs_plain = own->read_by_items || node->op == TN_OP_PLACE;
+  return needs_plain && !tn_is_contiguous(&write->to, node->shape) ? "it must be contiguous" : NULL;
 }
 
-static void find_cuts(const scheduler *s, int id, bool wide, bool *seen, bool *cut) {
-  const tn_node *node = &s->graph->nodes[id];
-  const traits *own = &s->traits[id];
-  if (wide ? !own->wide && !own->pullable : own->wide) cut[id] = true;
-  if (cut[id] || seen[id]) return;
-  seen[id] = true;
-  for (int i = 0; i < node->operand_count; i++) {
-    if (wide && s->traits[node->operands[i]].costly && reads_repeatedly(s->graph, node, i))
-      cut[node->operands[i]] = true;
-    find_cuts(s, node->operands[i], wide, seen, cut);
+/* Why computing a value is no more than copying, or NULL. */
+static const char *why_only_copied(const planner *p, int id) {
+  const tn_node *node = &p->s.graph->nodes[id];
+  bool padded = false;
+  do {
+    if (node->op == TN_OP_CONSTANT) return "it is a constant";
+    if (node->op == TN_OP_INPUT) return tn_layout_of(node) == TN_PACKED ? "it is bit-packed" : "it is an input";
+    if (node->op != TN_OP_VIEW && node->op != TN_OP_RESHAPE) return NULL;
+    for (int axis = 0; node->op == TN_OP_VIEW && axis < node->data_count / 3; axis++)
+      padded |= !tn_stays_inside(p->s.graph, node, axis);
+    id = node->operands[0];
+    node = &p->s.graph->nodes[id];
+  } while (!p->s.traits[id].stored);
+  return padded ? "it is padded" : "it is a view of a stored value";
+}
+
+static void deliver(planner *p, tn_write write);
+
+static bool splits(const planner *p, const tn_node *node) {
+  if (node->op != TN_OP_CONCAT) return false;
+  return tn_is_large(node) || p->s.traits[node->operands[0]].stored || p->s.traits[node->operands[1]].stored;
+}
+
+static void compute(planner *p, tn_write write) {
+  const tn_node *node = &p->s.graph->nodes[write.value];
+  tn_window inner = write.ends ? (tn_window){0} : seen_through(p->s.graph, node, write.to);
+  if (inner.exists) {
+    deliver(p, (tn_write){node->operands[0], .to = inner});
+  } else if (!write.ends && splits(p, node)) {
+    int axis = (int)node->data[0];
+    deliver(p, (tn_write){node->operands[0], .to = write.to});
+    write.to.offset += write.to.strides[axis] * tn_operand(p->s.graph, node, 0)->shape.extent[axis];
+    deliver(p, (tn_write){node->operands[1], .to = write.to});
+  } else {
+    write.why = why_only_copied(p, write.value);
+    add_write(p, write);
   }
 }
 
-static void add_kernel(scheduler *s, const delivery *deliveries, int count, bool wide);
-
-static tn_layout temporary_layout(const scheduler *s, int id) {
-  return s->graph->nodes[id].type == TN_BOOL && !comes_wide(s, id) ? TN_PACKED : TN_ROWS;
+static void deliver(planner *p, tn_write write) {
+  bool stored = p->s.traits[write.value].stored;
+  write.why = stored ? why_not_home(p, write.value, &write) : NULL;
+  write.copies = write.why;
+  if (stored && !write.copies) p->s.homes[write.value] = write.to;
+  (write.copies ? add_write : compute)(p, write);
 }
 
-static void store_in_temporary(scheduler *s, int id) {
-  const tn_node *node = &s->graph->nodes[id];
-  if (node->loops || tn_has_any_length(node->shape))
-    tn_arena_escape(s->arena, TN_INVALID, node->site,
-                    "this %s needs a kernel of its own, so it can neither depend on a loop's "
-                    "variables nor have the length TN_ANY; tensors of up to %d numbers or %d bools have no such limit",
-                    tn_ops[node->op].name, TN_UNROLLED_NUMBERS, TN_UNROLLED_BOOLS);
-  while (s->next_port >= 0 && s->taken[s->next_port]) s->next_port--;
-  if (s->next_port < 0)
-    tn_arena_escape(s->arena, TN_INVALID, node->site, "a graph has at most %d ports and temporaries together",
-                    TN_MAX_PORTS);
-  delivery to = {.value = id, .port = s->next_port--, .layout = temporary_layout(s, id), .site = node->site};
-  s->schedule->temporaries[s->schedule->temporary_count++] = (tn_temporary){to.port, bytes_in(to.layout, node)};
-  s->traits[id].temporary = s->schedule->temporary_count;
-  add_kernel(s, &to, 1, comes_wide(s, id));
+static void lodge(planner *p, int id) {
+  const tn_node *node = &p->s.graph->nodes[id];
+  tn_schedule *schedule = p->s.schedule;
+  if (node->loops || (node->per_item && tn_has_any_length(node->shape)) || llabs(tn_cells(node->shape)) > TN_MAX_CELLS)
+    tn_arena_escape(
+        p->s.arena, TN_INVALID, node->site,
+        "this %s of %s needs memory of its own, so it cannot depend on a loop's variables, have over %d cells, or "
+        "both differ by item and have a run-time length",
+        tn_ops[node->op].name, tn_label_of(node->type, node->shape).text, TN_MAX_CELLS);
+  tn_window *home = &p->s.homes[id];
+  *home = whole_buffer(schedule->buffer_count, node->shape, node->per_item);
+  home->packed = p->s.traits[id].by_items && node->type == TN_BOOL && node->per_item;
+  schedule->buffers[schedule->buffer_count++] = buffer_for(node, node->per_item, home->packed);
+  (p->s.traits[id].by_items ? add_write : compute)(p, (tn_write){id, .to = *home});
 }
 
-/* Renumbers a graph that was built in scratch, and frees it even if that fails. */
-static tn_graph *adopt(tn_arena *arena, tn_graph *built) {
-  tn_error error;
-  if (tn_graph_status(built, &error)) {
-    tn_graph_free(built);
-    tn_arena_escape(arena, error.status, (tn_site){0}, "%s", error.message);
-  }
-  tn_graph whole = *built;
-  tn_arena_absorb(arena, &built->arena);
-  tn_graph_free(built);
-  return tn_renumber(arena, &whole);
+/* Verdicts share their memory, so nothing lives there. */
+static void deliver_output(planner *p, const tn_node *output) {
+  tn_window window = whole_buffer(tn_port_of(output), output->shape, tn_layout_of(output) == TN_ROWS);
+  for (int axis = 0; tn_strides_of(output) && axis < output->shape.rank; axis++)
+    window.strides[axis] = tn_strides_of(output)[axis];
+  tn_write write = {output->operands[0], tn_is_ragged_output(output) ? output->operands[1] : 0, window};
+  write.copies = p->s.traits[write.value].stored;
+  (tn_layout_of(output) == TN_VERDICT ? add_write : deliver)(p, write);
 }
 
-static void add_kernel(scheduler *s, const delivery *deliveries, int count, bool wide) {
-  const tn_graph *graph = s->graph;
-  bool *seen = TN_NEW(s->arena, bool, graph->count), *cut = TN_NEW(s->arena, bool, graph->count);
-  int *map = TN_NEW(s->arena, int, graph->count), roots[2 * TN_MAX_PORTS] = {0}, root_count = 0;
-  for (int i = 0; i < count; i++) {
-    find_cuts(s, roots[root_count++] = deliveries[i].value, wide, seen, cut);
-    if (deliveries[i].partner) find_cuts(s, roots[root_count++] = deliveries[i].partner, wide, seen, cut);
-  }
-  for (int id = 1; id < graph->count; id++)
-    if (cut[id] && !s->traits[id].temporary) store_in_temporary(s, id);
-
-  tn_graph *built = tn_graph_create();
-  for (int id = 1; id < graph->count; id++) {
-    const tn_node *node = &graph->nodes[id];
-    if (!cut[id]) continue;
-    int port = s->schedule->temporaries[s->traits[id].temporary - 1].port;
-    map[id] = tn_input_at(node->site, built, port, temporary_layout(s, id), node->type, node->shape).node;
-  }
-  if (built) tn_copy_nodes(built, graph, roots, root_count, map);
-  for (const delivery *to = deliveries; to < deliveries + count; to++) {
-    tn_value value = tn_handle(built, map[to->value]);
-    tn_value partner = tn_handle(built, map[to->partner]);
-    if (!to->partner) tn_output_at(to->site, to->port, to->layout, value);
-    else if (to->layout == TN_TILES) tn_update_at(to->site, partner, value);
-    else tn_output_levels_at(to->site, to->port, value, partner);
-  }
-  tn_kernel *kernel = &s->schedule->kernels[s->schedule->kernel_count++];
-  kernel->graph = adopt(s->arena, built);
-  kernel->wide = wide;
-  kernel->key = tn_digest_add(tn_graph_digest(kernel->graph), &wide, sizeof wide);
+/* Operands come before their users, and a value before its copies. */
+static int by_turn(const void *first, const void *second) {
+  const tn_write *a = first, *b = second;
+  int64_t keys[][4] = {{a->value > a->ends ? a->value : a->ends, a->copies || a->ends, a->to.buffer, a->to.offset},
+                       {b->value > b->ends ? b->value : b->ends, b->copies || b->ends, b->to.buffer, b->to.offset}};
+  for (int i = 0; i < 4; i++)
+    if (keys[0][i] != keys[1][i]) return keys[0][i] < keys[1][i] ? -1 : 1;
+  return 0;
 }
 
-tn_graph *tn_canonical(tn_arena *arena, const tn_graph *graph) {
-  int outputs[TN_MAX_PORTS], count = tn_list_outputs(graph, outputs), *map = TN_NEW(arena, int, graph->count);
-  tn_graph *built = tn_graph_create();
-  if (built) tn_copy_nodes(built, graph, outputs, count, map);
-  return adopt(arena, built);
+/* A parent claims its parts before they are given temporaries, because it comes later. The item kernel that writes the
+ * remaining outputs runs last, since it may update inputs that the others read. */
+static void plan_kernels(planner *p) {
+  const tn_graph *graph = p->s.graph;
+  int outputs[TN_MAX_PORTS], rest = 0;
+  for (int i = 0, count = tn_list_outputs(graph, outputs); i < count; i++)
+    if (p->s.traits[outputs[i]].wide) deliver_output(p, &graph->nodes[outputs[i]]);
+    else outputs[rest++] = outputs[i];
+  want(p, tn_sources_of_items(&p->s, outputs, rest, p->sources));
+  for (int id = graph->count - 1; id; id--)
+    if (p->wanted[id] && p->s.traits[id].stored && !p->s.homes[id].exists) lodge(p, id);
+  if (p->writes) qsort(p->writes, (size_t)p->write_count, sizeof *p->writes, by_turn);
+  for (int i = 0; i < p->write_count; i++) tn_add_write_kernels(&p->s, &p->writes[i]);
+  if (rest) tn_add_output_kernel(&p->s, outputs, rest);
 }
 
-/* Wide outputs come first, since the one item kernel that writes the rest may update inputs that they read. Bools are
- * written by the item kernel where they fit, because it knows every tn_format. */
-tn_schedule *tn_make_schedule(tn_arena *arena, const tn_graph *graph) {
-  scheduler s = {arena, graph, TN_NEW(arena, traits, graph->count), TN_NEW(arena, tn_schedule, 1), TN_MAX_PORTS - 1};
-  for (int id = 1; id < graph->count; id++) classify(&s, id);
-  int outputs[TN_MAX_PORTS], count = tn_list_outputs(graph, outputs), rest_count = 0;
-  delivery rest[TN_MAX_PORTS];
-  for (int i = 0; i < count; i++) {
-    const tn_node *output = &graph->nodes[outputs[i]];
-    delivery to = {output->operands[0], output->operand_count == 2 ? output->operands[1] : 0, tn_port_of(output),
-                   tn_layout_of(output), output->site};
-    if (to.layout == TN_ROWS && !to.partner && comes_wide(&s, to.value) &&
-        (output->type != TN_BOOL || tn_is_large(output)))
-      add_kernel(&s, &to, 1, true);
-    else rest[rest_count++] = to;
+tn_schedule *tn_make_schedule(tn_arena *arena, const tn_graph *given, const tn_machine *machine) {
+  tn_schedule *schedule = TN_NEW(arena, tn_schedule, 1);
+  tn_make_canonical(arena, schedule, given, machine);
+  const tn_graph *graph = schedule->graph;
+  schedule->buffers = TN_NEW(arena, tn_buffer, TN_MAX_PORTS + graph->count);
+  schedule->buffer_count = TN_MAX_PORTS;
+  for (int port = 0; port < TN_MAX_PORTS; port++) {
+    const tn_node *node = &graph->nodes[graph->ports[port]];
+    if (!graph->ports[port]) continue;
+    tn_layout layout = tn_layout_of(node);
+    schedule->buffers[port] = buffer_for(node, layout <= TN_TILES, layout == TN_PACKED);
+    schedule->buffers[port].is_output = node->op == TN_OP_OUTPUT;
   }
-  if (rest_count) add_kernel(&s, rest, rest_count, false);
-  return s.schedule;
+  if (!machine) return schedule;
+  planner p = {
+      {arena, graph, machine, schedule, tn_decide_traits(arena, graph), TN_NEW(arena, tn_window, graph->count)},
+      .sources = TN_NEW(arena, int, graph->count),
+      .wanted = TN_NEW(arena, bool, graph->count)};
+  plan_kernels(&p);
+  return schedule;
 }

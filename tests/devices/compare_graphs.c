@@ -27,11 +27,11 @@ static tn_status compare_graph(tn_device *const devices[2], uint64_t seed, int o
   return status;
 }
 
-/* The last graph is a small one, so that the interpreter can afford the largest batch. */
+/* The last graph is a small one, so that the interpreter can afford the largest batch. Without one, it is left out. */
 static int count_failures(tn_device *const devices[2], uint64_t first, uint64_t count, int64_t largest) {
   bool covered[TN_OP_OUTPUT + 1] = {0};
   int failures = 0;
-  for (uint64_t i = 0; i <= count; i++) {
+  for (uint64_t i = 0; i < count + (largest > 0); i++) {
     tn_error error;
     uint64_t seed = i < count ? first + i : 4 * first;
     if (!compare_graph(devices, seed, i < count ? 70 : 12, i < count ? 200 : largest, covered, &error)) continue;
@@ -40,7 +40,8 @@ static int count_failures(tn_device *const devices[2], uint64_t first, uint64_t 
   }
   for (int op = 0; count >= ENOUGH_TO_COVER && op <= TN_OP_OUTPUT; op++)
     if (!covered[op]) failures += printf("no graph used the operation %s\n", tn_ops[op].name) > 0;
-  printf("%s: %llu graphs, %d failures\n", tn_device_name(devices[1]), (unsigned long long)count + 1, failures);
+  printf("%s: %llu graphs, %d failures\n", tn_device_name(devices[1]), (unsigned long long)count + (largest > 0),
+         failures);
   return failures;
 }
 

@@ -2,6 +2,11 @@
  * graph is valid, while indices, shifts and divisors are left as wild as they come. */
 #include "tests/devices/random_graph.h"
 
+#include "tensor/graph/build.h"
+#undef TN_HERE
+#define TN_HERE ((tn_site){__FILE__, __LINE__})
+
+#include <simul/ragged.h>
 #include <string.h>
 
 enum {
@@ -102,12 +107,17 @@ static tn_value partner(grower *g, tn_type type, tn_shape shape) {
 static tn_value cellwise(grower *g, tn_value x) {
   static const tn_binary on_bools[] = {TN_AND, TN_OR, TN_XOR, TN_EQ},
                          on_floats[] = {TN_ADD, TN_SUB, TN_MUL, TN_DIV, TN_MIN, TN_MAX, TN_EQ, TN_LT, TN_LE};
+  static tn_value (*const functions[])(tn_site, tn_value) = {tn_sqrt_at, tn_round_at, tn_floor_at,
+                                                             tn_exp_at,  tn_log_at,   tn_tanh_at};
   tn_type type = tn_type_of(x), other = any_type(g);
   tn_shape shape = tn_shape_of(x);
   tn_value y = partner(g, type, shape);
-  switch (below(g, 8)) {
+  switch (below(g, 9)) {
   case 0: return fits(g, other, shape) ? tn_cast(x, other) : x;
   case 1: return tn_where(partner(g, TN_BOOL, shape), x, y);
+  case 3:
+    if (type != TN_F32) return type == TN_BOOL ? x : below(g, 2) ? tn_popcount(x) : tn_abs(x);
+    return below(g, 2) ? tn_fma(x, y, partner(g, type, shape)) : functions[below(g, 6)](TN_HERE, x);
   case 2:
     return type == TN_F32    ? tn_bitcast(x, TN_I32)
            : type == TN_BOOL ? tn_not(x)
@@ -120,11 +130,27 @@ static tn_value cellwise(grower *g, tn_value x) {
   return below(g, 4) ? tn_apply(op, x, y) : tn_apply(op, y, x);
 }
 
+static tn_value assigned(grower *g, tn_value x, int axis) {
+  tn_type type = tn_type_of(x);
+  int extent = tn_shape_of(x).extent[axis];
+  if (extent > 8 || below(g, 2)) {
+    tn_value view = tn_slice(below(g, 2) ? x : tn_flip(x, axis), axis, below(g, extent) - 1, 1 + below(g, extent));
+    view = tn_transpose(view, 0, axis);
+    return tn_assign(x, view, partner(g, type, tn_shape_of(view)));
+  }
+  tn_value result = x;
+  for (int i = 0; i < extent; i++)
+    result = tn_assign(result, tn_chip(result, axis, i),
+                       tn_max(tn_chip(x, axis, extent - 1 - i), constant(g, type, TN_SCALAR)));
+  return result;
+}
+
 static tn_value rearranged(grower *g, tn_value x) {
   tn_shape shape = tn_shape_of(x);
   if (!shape.rank) return tn_broadcast(x, any_shape(g, tn_type_of(x)));
   int axis = below(g, shape.rank), extent = shape.extent[axis], a = below(g, extent), b = below(g, 5) - 2;
-  switch (below(g, 8)) {
+  switch (below(g, 9)) {
+  case 8: return assigned(g, x, axis);
   case 0: return tn_slice(x, axis, b, a + 1);
   case 1: return tn_chip(x, axis, a);
   case 2: return tn_flip(x, axis);
@@ -140,7 +166,13 @@ static tn_value reduced(grower *g, tn_value x) {
   tn_shape shape = tn_shape_of(x);
   tn_binary op = kinds[below(g, 3)];
   if (!shape.rank || !below(g, 3)) return tn_reduce(op, tn_flatten(x), 0);
-  return tn_reduce(op, x, below(g, shape.rank));
+  int axis = below(g, shape.rank);
+  switch (below(g, tn_type_of(x) == TN_BOOL && !g->wide ? 1 : 6)) {
+  case 1: return tn_scan(op, x, axis);
+  case 2: return tn_argmax(x, axis);
+  case 3: return g->wide ? tn_softmax(tn_cast(x, TN_F32), partner(g, TN_BOOL, shape), axis) : x;
+  default: return tn_reduce(op, x, axis);
+  }
 }
 
 static tn_value taken(grower *g, tn_value x) {
@@ -194,14 +226,79 @@ static tn_value used_array(grower *g, tn_value x) {
   return tn_take(below(g, 4) ? *array : before, some_index(g, ARRAY_LENGTH, TN_SCALAR));
 }
 
-static tn_value wide_only(grower *g, tn_value x) {
-  int inputs = 1 + below(g, 60), outputs = 1 + below(g, 90);
-  if (below(g, 2)) {
-    tn_value weights = constant(g, TN_F32, TN_SHAPE(inputs, outputs));
-    return tn_matmul(reform(g, x, below(g, 2) ? TN_BOOL : TN_F32, TN_SHAPE(inputs)), weights);
+static tn_binary any_fold(grower *g) { return below(g, 2) ? TN_ADD : below(g, 2) ? TN_MIN : TN_MAX; }
+
+static tn_value sound_index(grower *g, int range, tn_shape shape) { return tn_mod(some(g, TN_I32, shape), range); }
+
+/* Rows of up to 30 values, which may stop short of the last value. */
+static tn_ragged cut_into_rows(grower *g, tn_value x, int rows) {
+  tn_value length = tn_length(x.graph, tn_shape_of(x).extent[0]);
+  tn_value steps =
+      tn_mod(below(g, 3) ? constant(g, TN_I32, TN_SHAPE(rows)) : some(g, TN_I32, TN_SHAPE(rows)), 1 + below(g, 30));
+  return tn_ragged_from_ends(x, tn_min(tn_scan(TN_ADD, steps, 0), length));
+}
+
+static tn_value ragged(grower *g, tn_value x) {
+  int count = 1 + below(g, 20);
+  bool open = !below(g, 3);
+  tn_ragged rows = cut_into_rows(g, open ? tn_mul(g->table, 0.5) : tn_shape_of(x).rank ? x : tn_flatten(x), count);
+  if (open && tn_node_of(rows.ends)->per_item) return tn_ragged_reduce(any_fold(g), rows);
+  tn_ragged logits = {tn_cast(rows.values, TN_F32), rows.ends};
+  switch (below(g, 6)) {
+  case 0: return tn_ragged_argmax(rows);
+  case 1: return tn_ragged_sample(logits, 7);
+  case 2: rows.values = tn_ragged_softmax(logits); break;
+  case 3: rows.values = tn_ragged_scan(any_fold(g), rows); break;
+  default: return tn_ragged_reduce(any_fold(g), rows);
   }
-  tn_value begin = some_index(g, 20, TN_SCALAR), end = some_index(g, 90, TN_SCALAR);
-  return tn_ragged_sum(below(g, 2) ? tn_mul(g->table, 0.5) : reform(g, x, TN_F32, TN_SHAPE(outputs)), begin, end);
+  return open ? tn_slice(rows.values, 0, below(g, 3) - 1, 70) : rows.values;
+}
+
+static tn_value multiplied(grower *g, tn_value x) {
+  int inputs = 1 + below(g, 60), outputs = 1 + below(g, 90), terms = 1 + below(g, 400);
+  tn_shape shape = below(g, 2) ? TN_SHAPE(inputs) : TN_SHAPE(2 + below(g, 40), inputs);
+  x = reform(g, x, below(g, 2) ? TN_BOOL : TN_F32, shape);
+  if (below(g, 2))
+    return tn_matmul(x, below(g, 2) ? constant(g, TN_F32, TN_SHAPE(inputs, outputs))
+                                    : some(g, TN_F32, TN_SHAPE(inputs, outputs)));
+  tn_value ends = tn_min(tn_scan(TN_ADD, tn_mod(constant(g, TN_I32, TN_SHAPE(outputs)), 9), 0), terms);
+  tn_sparse_form form = (tn_sparse_form)below(g, TN_GATHERED + 1);
+  return tn_sparse_matmul(x, tn_ragged_from_ends(constant(g, TN_F32, TN_SHAPE(terms)), ends),
+                          tn_mod(constant(g, TN_I32, TN_SHAPE(terms)), inputs),
+                          form == TN_CSR && shape.rank == 1 ? TN_CHEAPEST : form);
+}
+
+static tn_value scattered(grower *g, tn_value x) {
+  if (!tn_shape_of(x).rank) x = tn_flatten(x);
+  tn_shape shape = tn_shape_of(x), other = shape;
+  int axis = below(g, shape.rank), count = other.extent[axis] = 1 + below(g, 12);
+  tn_value index = sound_index(g, shape.extent[axis], TN_SHAPE(count));
+  switch (below(g, 7)) {
+  case 0: return tn_gather(x, index, axis);
+  case 1: return tn_gather_along(x, sound_index(g, shape.extent[axis], other), axis);
+  case 2: return tn_scatter(x, index, some(g, tn_type_of(x), other), axis);
+  case 3: return tn_segment_reduce(any_fold(g), x, sound_index(g, count, TN_SHAPE(shape.extent[0])), count);
+  case 4:
+    return tn_sorted_segment_reduce(any_fold(g), x,
+                                    tn_scan(TN_MAX, sound_index(g, count, TN_SHAPE(shape.extent[0])), 0), count);
+  case 5: return tn_sample(tn_cast(x, TN_F32), partner(g, TN_BOOL, shape), axis, some(g, TN_U64, TN_SCALAR));
+  default: break;
+  }
+  int width = 1 + below(g, 140);
+  tn_ragged places = tn_ragged_from_mask(some(g, TN_BOOL, TN_SHAPE(count, width)), count * width);
+  return below(g, 2) ? places.values : tn_ragged_to_mask(places, width);
+}
+
+static tn_value across_items(grower *g, tn_value x) {
+  if (tn_shape_of(x).rank > 3) return tn_keep(x);
+  if (below(g, 2)) return tn_cast(tn_mean(tn_across(x), 0), tn_type_of(x));
+  return tn_take(tn_scan(any_fold(g), tn_across(x), 0), tn_item(x.graph));
+}
+
+static tn_value wide_only(grower *g, tn_value x) {
+  static tn_value (*const kinds[])(grower *, tn_value) = {ragged,    ragged,    multiplied,
+                                                          scattered, scattered, across_items};
+  return kinds[below(g, 6)](g, x);
 }
 
 static void grow(grower *g, int operations);
@@ -247,7 +344,7 @@ static void grow(grower *g, int operations) {
     else if (kind < 12) made = rearranged(g, x);
     else if (kind < 13) made = reduced(g, x);
     else if (kind < 14) made = taken(g, x);
-    else if (kind < 16) made = g->wide ? wide_only(g, x) : searched(g, x);
+    else if (kind < 16 + g->wide) made = g->wide ? wide_only(g, x) : searched(g, x);
     else if (g->wide) made = kind < 19 ? reduced(g, x) : tn_first(some(g, TN_BOOL, TN_SHAPE(70)));
     else made = kind < 18 || g->depth == 2 ? used_array(g, x) : block(g, x);
     if (fits(g, tn_type_of(made), tn_shape_of(made))) g->pool[g->count++] = made;

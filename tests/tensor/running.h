@@ -24,7 +24,7 @@ static inline tn_status try_graph(const char *name, const tn_graph *graph, int64
 static inline tn_report explain_graph(const tn_graph *graph, FILE *source) {
   tn_report report;
   tn_device *device = tn_device_open(NULL, &last_error);
-  assert_ok(tn_explain(device, graph, &report, source, &last_error));
+  assert_ok(tn_explain(device, graph, &(tn_question){.source = source}, &report, &last_error));
   tn_device_close(device);
   return report;
 }

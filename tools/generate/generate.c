@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_GAMES = 64 };
+/* The later kernels are much the same for all games, and those that meet in one file are written once. */
+enum { MAX_GAMES = 64, OWN_KERNELS = 7 };
 
 static tn_status collect(tn_graph **graphs, int *count, long shard, long shards, tn_error *error) {
   static char specs[MAX_GAMES][SIM_SPEC_BYTES];
@@ -25,7 +26,8 @@ static tn_status collect(tn_graph **graphs, int *count, long shard, long shards,
     memcpy(specs[index], sim_game_about(game)->spec, SIM_SPEC_BYTES);
     for (int earlier = 0; earlier < index; earlier++) repeated |= !strcmp(specs[earlier], specs[index]);
     for (int kernel = 0; kernel < SIM_KERNELS && !repeated; kernel++)
-      if ((index + kernel) % shards == shard) graphs[(*count)++] = sim_kernel_graph(game, kernel);
+      if ((kernel < OWN_KERNELS ? index + kernel : kernel) % shards == shard)
+        graphs[(*count)++] = sim_kernel_graph(game, kernel);
     sim_game_free(game);
   }
 }

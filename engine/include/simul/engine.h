@@ -5,6 +5,7 @@
 #ifndef SIMUL_ENGINE_H
 #define SIMUL_ENGINE_H
 
+#include <simul/costs.h>
 #include <simul/game.h>
 
 /* Where work runs. Zero is the default throughout. */
@@ -82,6 +83,9 @@ tn_status sim_batch_check(sim_batch *batch, tn_error *error);
 
 /* The uniformly random legal action that sim_run() would take in each slot; -1 for a finished one. */
 tn_status sim_batch_sample(sim_batch *batch, int32_t *actions, tn_error *error);
+/* A legal action for each slot, drawn by the softmax of its logits, [size, actions], among the legal ones. The draw
+ * depends on the seed, the game's number and the ply. It is -1 if no legal logit is above -infinity, or one is NaN. */
+tn_status sim_batch_sample_logits(sim_batch *batch, const float *logits, int32_t *actions, tn_error *error);
 /* Plays a copy of each slot to its end at random, differently on every call. Gives the rewards gained from here on,
  * [size, players], and the plies that it took; either may be NULL. */
 tn_status sim_batch_playout(sim_batch *batch, float *rewards, int32_t *plies, tn_error *error);
@@ -148,12 +152,12 @@ tn_status sim_perft(const sim_game *game, const sim_perft_options *options, uint
 
 /* ---- Kernels ---- */
 
-enum { SIM_KERNELS = 7 };
+enum { SIM_KERNELS = 9 };
 
 const char *sim_kernel_name(int kernel);
 /* The caller frees it. Any mistake is in tn_graph_status(). */
 tn_graph *sim_kernel_graph(const sim_game *game, int kernel);
-/* As tn_explain(), on a machine. */
+/* As tn_explain(), for one game on a machine. */
 tn_status sim_kernel_explain(const sim_game *game, const sim_machine *machine, int kernel, tn_report *report,
                              FILE *source, tn_error *error);
 

@@ -1,4 +1,4 @@
-/* AVX2 with BMI2: Intel since Haswell, and AMD since Excavator. */
+/* AVX2 with FMA and BMI2: Intel since Haswell, and AMD since Excavator. */
 #ifndef VECTOR_BYTES
 #define VECTOR_BYTES 32
 #endif
@@ -16,6 +16,9 @@
 
 #define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)
 #define v_select(m, a, b) ((word)_mm256_blendv_ps((__m256)(b), (__m256)(a), (__m256)(m)))
+#define v_fma(a, b, c) ((word)_mm256_fmadd_ps((__m256)(a), (__m256)(b), (__m256)(c)))
+#define v_fsqrt(a) ((word)_mm256_sqrt_ps((__m256)(a)))
+#define v_fround(a) ((word)_mm256_round_ps((__m256)(a), _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC))
 #define v_mul32(a, b) ((word)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
 #define v_shl(a, by) ((word)BY_WIDTH(_mm256_sllv_epi32, _mm256_sllv_epi64)((__m256i)(a), (__m256i)(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm256_srlv_epi32, _mm256_srlv_epi64)((__m256i)(a), (__m256i)(by)))
@@ -29,6 +32,12 @@
   ((size) == LANE_BYTES                                                                                   \
        ? (word)BY_WIDTH(_mm256_maskload_epi32, _mm256_maskload_epi64)((const void *)(from), (__m256i)(m)) \
        : load_each(from, size, m, v_index()))
+
+#define v_store_adjacent(to, size, m, value)                                                                    \
+  ((size) == LANE_BYTES                                                                                         \
+       ? BY_WIDTH(_mm256_maskstore_epi32, _mm256_maskstore_epi64)((void *)(to), (__m256i)(m), (__m256i)(value)) \
+       : store_each(to, size, m, v_index(), size, value))
+#define MASKS_SIZE(size) ((size) == LANE_BYTES)
 
 #if LANE_BITS == 64
 #define v_sum_bytes(a) ((word)_mm256_sad_epu8((__m256i)(a), _mm256_setzero_si256()))
@@ -59,6 +68,11 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
 #else
 #define v_sum_bytes(a) \
   ((word)_mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(a), _mm256_set1_epi8(1)), _mm256_set1_epi16(1)))
+
+#define v_gather(from, size, m, index)                                                                            \
+  ((size) == 4 ? (word)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), (const int *)(from), (__m256i)(index), \
+                                                   (__m256i)(m), 4)                                               \
+               : load_each(from, size, m, index))
 
 #define v_load_narrow v_load_narrow
 INLINE word v_load_narrow(const u8 *from, int size) {

@@ -28,6 +28,17 @@
 #define v_keep(m, a) ((word)BY_WIDTH(_mm512_maskz_mov_epi32, _mm512_maskz_mov_epi64)(m, Z(a)))
 #define v_drop(m, a) v_select(m, v_splat(0), a)
 
+/* In 64-bit lanes, every other float is a lane's. */
+#define COMPARE_FLOATS(a, relation, b)                             \
+  BY_WIDTH(_mm512_cmp_ps_mask((__m512)(a), (__m512)(b), relation), \
+           _mm256_cmp_ps_mask((__m256)_mm512_cvtepi64_epi32(Z(a)), (__m256)_mm512_cvtepi64_epi32(Z(b)), relation))
+#define v_feq(a, b) COMPARE_FLOATS(a, _CMP_EQ_OQ, b)
+#define v_flt(a, b) COMPARE_FLOATS(a, _CMP_LT_OQ, b)
+#define v_fle(a, b) COMPARE_FLOATS(a, _CMP_LE_OQ, b)
+#define v_fma(a, b, c) ((word)_mm512_fmadd_ps((__m512)(a), (__m512)(b), (__m512)(c)))
+#define v_fsqrt(a) ((word)_mm512_sqrt_ps((__m512)(a)))
+#define v_fround(a) ((word)_mm512_roundscale_ps((__m512)(a), _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC))
+
 #define v_mul32(a, b) ((word)_mm512_mul_epu32(Z(a), Z(b)))
 #define v_shl(a, by) ((word)BY_WIDTH(_mm512_sllv_epi32, _mm512_sllv_epi64)(Z(a), Z(by)))
 #define v_shr(a, by) ((word)BY_WIDTH(_mm512_srlv_epi32, _mm512_srlv_epi64)(Z(a), Z(by)))
@@ -48,6 +59,7 @@
   ((size) == LANE_BYTES ? (word)GATHER(_mm512_setzero_si512(), m, Z(index), from, LANE_BYTES) \
                         : load_each(from, size, m, index))
 
+#define MASKS_SIZE(size) 1
 #define v_load_adjacent v_load_adjacent
 INLINE word v_load_adjacent(const u8 *from, int size, MASK_TYPE m) {
   if (size == 1) return (word)BY_WIDTH(_mm512_cvtepu8_epi32, _mm512_cvtepu8_epi64)(_mm_maskz_loadu_epi8(m, from));

@@ -1,5 +1,5 @@
 /* The CUDA dialect. A thread is one lane, so every vector operation is the scalar one, and a mask is a bool. An item
- * has LANES neighbouring threads: one in an item kernel, and half a warp in a wide one. The emitter sets LANES, PORTS
+ * has one thread, and a unit of a wide kernel has LANES. The emitter sets LANES, PORTS
  * and STAGED_WORDS. Warps never wait for each other, and one that has an item runs whole. */
 #include "scalar.h"
 
@@ -26,15 +26,15 @@ enum { WARP = 32, BLOCK_THREADS = 128 };
 #define v_gather(from, size, m, index) s_load((from) + (index) * (size), size, m)
 #define v_scatter(to, size, m, index, value) s_store((to) + (index) * (size), size, m, value)
 
-/* Every lane gets the sum, and in the same order of additions, because each step adds the same two numbers in both. */
-INLINE u64 v_fold(word sums) {
-  const u32 item_threads = (u32)((1ULL << LANES) - 1) << (IN_WARP - v_index());
-  for (int half = LANES / 2; half; half /= 2) {
-    const u32 other = __shfl_xor_sync(item_threads, (u32)sums, half);
-    sums = s_fadd(sums, other);
-  }
-  return sums;
+#define v_load_some v_load
+#define v_store_some v_store
+
+/* Each lane takes the word of lane (its own & keep) ^ flip. */
+INLINE word v_shuffle(word a, u32 keep, u32 flip) {
+  const u32 own = (u32)v_index(), first = IN_WARP - own;
+  return __shfl_sync((u32)((1ULL << LANES) - 1) << first, a, first + ((own & keep) ^ flip));
 }
+#define v_lead(a) v_shuffle(a, 0, 0)
 
 /* ---- The frame of a kernel ---- */
 
@@ -49,6 +49,7 @@ typedef struct all_arguments {
 #define THREAD ((u64)blockIdx.x * BLOCK_THREADS + threadIdx.x)
 /* One pass. Tiles are padded to whole warps, so the threads past the end may run too, and help with the outputs. */
 #define EACH_PASS(items) for (u64 item = THREAD / LANES, once = item - (LANES == 1 ? IN_WARP : 0) < end; once; once = 0)
+#define WITH_UNITS for (u64 item = THREAD / LANES, once = item < end; once; once = 0)
 
 #define v_add s_add
 #define v_lesser(a, b) ((a) < (b) ? (a) : (b))

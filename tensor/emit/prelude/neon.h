@@ -5,6 +5,9 @@
 #include <arm_neon.h>
 
 #define m_any(m) (vmaxvq_u32((uint32x4_t)(m)) != 0)
+#define v_fma(a, b, c) ((word)vfmaq_f32((float32x4_t)(c), (float32x4_t)(a), (float32x4_t)(b)))
+#define v_fsqrt(a) ((word)vsqrtq_f32((float32x4_t)(a)))
+#define v_fround(a) ((word)vrndnq_f32((float32x4_t)(a)))
 #define v_mul32(a, b) ((word)vmull_u32(vmovn_u64((uint64x2_t)(a)), vmovn_u64((uint64x2_t)(b))))
 #define v_count_bytes(a) ((word)vcntq_u8((uint8x16_t)(a)))
 #define v_sum_bytes(a) ((word)BY_WIDTH(, vpaddlq_u32)(vpaddlq_u16(vpaddlq_u8((uint8x16_t)(a)))))

@@ -35,10 +35,14 @@ typedef MASK_TYPE mask;
 #define v_lt_small(a, b) ((word)((signed_word)(a) < (signed_word)(b)))
 #endif
 
-#define COMPARE_FLOATS(a, relation, b) v_ne((word)((floats)(a)relation(floats)(b)) & 0xffffffff, v_splat(0))
+#ifndef v_feq
+#define COMPARE_FLOATS(a, relation, b)             \
+  BY_WIDTH((word)((floats)(a)relation(floats)(b)), \
+           v_ne((word)((floats)(a)relation(floats)(b)) & 0xffffffff, v_splat(0)))
 #define v_feq(a, b) COMPARE_FLOATS(a, ==, b)
 #define v_flt(a, b) COMPARE_FLOATS(a, <, b)
 #define v_fle(a, b) COMPARE_FLOATS(a, <=, b)
+#endif
 
 /* ---- Arithmetic ---- */
 
@@ -71,15 +75,21 @@ BY_LANE(to_float)
 BY_LANE(from_float)
 BY_LANE(divide)
 
-/* Adds the upper half of the lanes to the lower, until one is left. */
-INLINE u64 v_fold(word sums) {
-  _Pragma("GCC unroll 4") for (int half = LANES / 2; half; half /= 2) {
-    word upper = sums;
-    _Pragma("GCC unroll 16") EACH_LANE (i) upper[i] = sums[i ^ half];
-    sums = v_fadd(sums, upper);
-  }
-  return sums[0];
+#ifndef v_fma
+BY_LANE(fma)
+#endif
+#ifndef v_fround
+INLINE word v_fround(word a) {
+  const word size = a & 0x7fffffff, whole = v_splat(0x4b000000);
+  return v_select(v_lt_small(size, whole), v_fsub(v_fadd(size, whole), whole) | (a ^ size), a);
 }
+#endif
+#ifndef v_fsqrt
+INLINE word v_fsqrt(word a) {
+  EACH_LANE (i) a[i] = (lane)s_fsqrt(a[i]);
+  return a;
+}
+#endif
 
 /* ---- Counting, finding and turning bits, which only item kernels do ---- */
 
@@ -159,23 +169,25 @@ INLINE word v_nth(word bits, word n) {
 OUTLINE word load_each(const u8 *from, int size, mask m, word index) {
   word result = {0};
   EACH_LANE (i)
-    if (m_lane(m, i)) result[i] = (lane)s_load(from + (u64)index[i] * size, size, 1);
+    if (m_lane(m, i)) result[i] = (lane)s_load(from + (i64)((signed_word)index)[i] * size, size, 1);
   return result;
 }
 
-OUTLINE void store_each(u8 *to, int size, mask m, word offsets, word value) {
-  EACH_LANE (i) s_store(to + offsets[i], size, m_lane(m, i), value[i]);
+OUTLINE void store_each(u8 *to, int size, mask m, word index, i64 stride, word value) {
+  EACH_LANE (i) s_store(to + ((signed_word)index)[i] * stride, size, m_lane(m, i), value[i]);
 }
 
 #ifndef v_gather
 #define v_gather load_each
 #endif
-#define v_scatter(to, size, m, index, value) store_each(to, size, m, (index) * (size), value)
+#ifndef v_scatter
+#define v_scatter(to, size, m, index, value) store_each(to, size, m, index, size, value)
+#endif
 #ifndef v_load_adjacent
 #define v_load_adjacent(from, size, m) load_each(from, size, m, v_index())
 #endif
 #ifndef v_store_adjacent
-#define v_store_adjacent(to, size, m, value) store_each(to, size, m, v_index() * (lane)(size), value)
+#define v_store_adjacent(to, size, m, value) store_each(to, size, m, v_index(), size, value)
 #endif
 
 typedef VECTOR(u8, LANES) __attribute__((aligned(1), may_alias)) stored_u8;
@@ -206,17 +218,28 @@ INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
 }
 
 INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
-  if (stride != (u64)size) store_each(to, size, m, v_index() * (lane)stride, value);
+  if (stride != (u64)size) store_each(to, size, m, v_index(), (i64)stride, value);
   else if (__builtin_expect(!m_all(m), 0)) v_store_adjacent(to, size, m, value);
   else if (size == LANE_BYTES) *(stored_word *)to = value;
   else v_store_narrow(to, size, value);
 }
+
+/* The same where the mask is often partial, so that testing it would cost more than a masked instruction. */
+#ifndef MASKS_SIZE
+#define MASKS_SIZE(size) 0
+#endif
+#define v_load_some(from, size, stride, m) \
+  ((stride) == (size) && MASKS_SIZE(size) ? v_load_adjacent(from, size, m) : v_load(from, size, stride, m))
+#define v_store_some(to, size, stride, m, value) \
+  ((stride) == (size) && MASKS_SIZE(size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
 
 /* ---- The frame of a kernel ---- */
 
 #define KERNEL(name) void name(const void *arguments, unsigned long first, unsigned long end)
 #define ARGUMENT(port) ((const argument *)arguments)[port]
 #define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
+/* A wide kernel has its own loop from `item` to `end`. */
+#define WITH_UNITS for (u64 item = first, once = 1; once; once = 0)
 
 /* A call gathers its totals in vectors, and hands them over once. */
 INLINE longs lesser(longs a, longs b) {

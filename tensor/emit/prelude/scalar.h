@@ -53,11 +53,12 @@ enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
 /* A word as a board of 8 by 8: flipping its rows or its columns, and transposing it. The macros serve vectors too. */
 #define TRADE(a, low, by) (((a) >> (by) & (low)) | ((a) & (low)) << (by))
 #define EXCHANGE(a, low, by) ((a) ^ (((a) >> (by) ^ (a)) & (low)) ^ (((a) >> (by) ^ (a)) & (low)) << (by))
-#define REVERSE_BYTES(a) a = TRADE(a, 0xffffffff, 32), a = TRADE(a, 0xffff0000ffff, 16), TRADE(a, 0xff00ff00ff00ff, 8)
+#define REVERSE_BYTES(a) \
+  (a) = TRADE(a, 0xffffffff, 32), (a) = TRADE(a, 0xffff0000ffff, 16), TRADE(a, 0xff00ff00ff00ff, 8)
 #define MIRROR_BYTES(a) \
-  a = TRADE(a, 0x0f0f0f0f0f0f0f0f, 4), a = TRADE(a, 0x3333333333333333, 2), TRADE(a, 0x5555555555555555, 1)
+  (a) = TRADE(a, 0x0f0f0f0f0f0f0f0f, 4), (a) = TRADE(a, 0x3333333333333333, 2), TRADE(a, 0x5555555555555555, 1)
 #define TRANSPOSE(a) \
-  a = EXCHANGE(a, 0x00aa00aa00aa00aa, 7), a = EXCHANGE(a, 0x0000cccc0000cccc, 14), EXCHANGE(a, 0xf0f0f0f0, 28)
+  (a) = EXCHANGE(a, 0x00aa00aa00aa00aa, 7), (a) = EXCHANGE(a, 0x0000cccc0000cccc, 14), EXCHANGE(a, 0xf0f0f0f0, 28)
 
 INLINE u64 s_reverse_bytes(u64 a) { return REVERSE_BYTES(a); }
 INLINE u64 s_mirror_bytes(u64 a) { return MIRROR_BYTES(a); }
@@ -104,6 +105,22 @@ INLINE u64 as_bits(float number) {
 #define s_flt(a, b) (as_float(a) < as_float(b))
 #define s_fle(a, b) (as_float(a) <= as_float(b))
 #define s_from_i32(a) as_bits((float)(int)(u32)(a))
+/* Only for a float that fits. */
+#define s_to_i32(a) ((u64)(u32)(int)as_float(a))
+
+/* A float of 2^23 or more is whole already, and adding that much to a smaller one rounds it. */
+INLINE u64 s_fround(u64 a) {
+  const u64 size = a & 0x7fffffff;
+  return size < 0x4b000000 ? as_bits(as_float(size) + 8388608.0f - 8388608.0f) | (a & 0x80000000) : a;
+}
+
+#if defined(__CUDACC_RTC__)
+#define s_fsqrt(a) as_bits(__fsqrt_rn(as_float(a)))
+#define s_fma(a, b, c) as_bits(__fmaf_rn(as_float(a), as_float(b), as_float(c)))
+#else
+#define s_fsqrt(a) as_bits(__builtin_sqrtf(as_float(a)))
+#define s_fma(a, b, c) as_bits(__builtin_fmaf(as_float(a), as_float(b), as_float(c)))
+#endif
 
 /* `type` is an integer type's width, plus 128 if it is signed. */
 INLINE i64 extend_sign(u64 a, u64 type) { return (i64)(a << (192 - type)) >> (192 - type); }

@@ -4,6 +4,7 @@
 #include <emmintrin.h>
 
 #define m_any(m) (_mm_movemask_epi8((__m128i)(m)) != 0)
+#define v_fsqrt(a) ((word)_mm_sqrt_ps((__m128)(a)))
 #define v_mul32(a, b) ((word)_mm_mul_epu32((__m128i)(a), (__m128i)(b)))
 
 #if LANE_BITS == 64

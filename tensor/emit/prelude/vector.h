@@ -32,6 +32,12 @@ typedef VECTOR(u8, VECTOR_BYTES) bytes;
 typedef VECTOR(float, VECTOR_BYTES / 4) floats;
 typedef VECTOR(int, VECTOR_BYTES / 4) integers;
 
+#ifdef __clang__
+#define v_shuffle __builtin_shufflevector
+#else
+#define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (word){__VA_ARGS__})
+#endif
+#define v_lead(a) ((u64)(a)[0])
 #define v_splat(number) ((word){0} + (lane)(number))
 #define v_add s_add
 #define v_sub s_sub
@@ -48,6 +54,7 @@ typedef VECTOR(int, VECTOR_BYTES / 4) integers;
 #define v_fsub(a, b) ((word)((floats)(a) - (floats)(b)))
 #define v_fmul(a, b) ((word)((floats)(a) * (floats)(b)))
 #define v_fdiv(a, b) ((word)((floats)(a) / (floats)(b)) & 0xffffffff)
+#define v_to_i32(a) ((word) __builtin_convertvector((floats)(a), integers))
 #define v_from_i32(a) ((word) __builtin_convertvector((integers)(a), floats))
 
 #endif

@@ -67,8 +67,8 @@ typedef enum tn_format {
 /* The bytes that one item of `cells` bools takes. */
 size_t tn_format_bytes(int format, int64_t cells);
 
-/* What a run gives a port. `value` is a TN_UNIFORM input's bits, a TN_ANY input's length or a bool output's format.
- * An output whose `data` is NULL is not computed. The memory of two ports must not overlap. */
+/* What a run gives a port. `value` is a TN_UNIFORM input's bits, the length of a port with TN_ANY, or a bool output's
+ * format. An output whose `data` is NULL is not computed. The memory of two ports must not overlap. */
 typedef struct tn_argument {
   void *data;
   uint64_t value;
@@ -77,10 +77,11 @@ typedef struct tn_argument {
 /* The program does not refer to the graph afterwards. */
 tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error);
 void tn_program_free(tn_program *program);
-/* `arguments` is indexed by port number, and its pointers are memory on the program's device. */
+/* `arguments` is indexed by port number, and its pointers are memory on the program's device. Where the graph checks
+ * indices or offsets, this waits for each check, and stops at the first that fails. */
 tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *arguments, tn_error *error);
-/* The memory that a run takes for temporaries, beyond its ports. */
-uint64_t tn_program_peak_bytes(const tn_program *program, int64_t batch);
+/* The memory that it holds for temporaries: the most that any run has needed. tn_explain() tells that beforehand. */
+uint64_t tn_program_bytes(const tn_program *program);
 
 /* ---- Moving items between buffers ---- */
 
@@ -98,26 +99,24 @@ typedef struct tn_tiles_copy {
 /* Copies item from_index[i] to item to_index[i]. The buffers differ, and all pointers are device memory. */
 tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
 
-/* Lists the true cells of TN_PACKED rows: row i's are indices[offsets[i]] to indices[offsets[i + 1] - 1]. `offsets` has
- * rows + 1 entries. `indices` may be NULL, to count only. */
-tn_status tn_list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t cells, int64_t *offsets,
-                       int32_t *indices, tn_error *error);
+/* ---- Callers' arrays ---- */
 
-/* ---- Looking inside, without running ---- */
+/* Memory on a device, as another library would describe it. The strides count elements, from the first cell. */
+typedef struct tn_array {
+  void *data;
+  tn_type type;
+  tn_shape shape;
+  int64_t strides[TN_MAX_RANK];
+  bool owned; /* tn_array_release() frees it */
+} tn_array;
 
-typedef struct tn_report {
-  int kernels;
-  int lanes;                          /* of the last kernel: the items or cells that advance together */
-  int operations;                     /* lane operations, counting a loop's body once */
-  int loops, regions;                 /* repeated and skippable blocks */
-  int array_copies;                   /* updates that could not be made in place */
-  uint64_t bytes_read, bytes_written; /* per item, if every port is given and read whole */
-  bool prebuilt;                      /* no compiler is needed */
-  int registers, spilled_bytes, stack_bytes, shared_bytes; /* on a GPU: for a thread, but the last for a block */
-} tn_report;
-
-/* Writes the kernels' source to `source` unless that is NULL. */
-tn_status tn_explain(tn_device *device, const tn_graph *graph, tn_report *report, FILE *source, tn_error *error);
+/* Row-major strides for memory that the caller keeps. */
+tn_array tn_array_of(void *data, tn_type type, tn_shape shape);
+/* An input that reads such an array where it lies. A run gives the port the array's `data`. */
+#define tn_wrap(graph, port, array) tn_strided_input(graph, port, (array)->type, (array)->shape, (array)->strides)
+/* The same cells in row-major order: the very memory if they already are, which costs nothing, and otherwise a copy. */
+tn_status tn_contiguous(tn_device *device, const tn_array *array, tn_array *result, tn_error *error);
+void tn_array_release(tn_device *device, tn_array *array);
 
 /* ---- Ahead of time ---- */
 

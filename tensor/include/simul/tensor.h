@@ -15,7 +15,9 @@ enum {
   TN_MAX_RANK = 6,
   TN_MAX_PORTS = 128,
   TN_MAX_CARRIED = 64,
-  TN_ANY = -1, /* the extent of a one-axis TN_SHARED input whose length is given at run time */
+  /* A first axis may have one of these two lengths, which are known only at run time. */
+  TN_ANY = -1,   /* given with the memory of each port that has it */
+  TN_BATCH = -2, /* the number of items */
 };
 
 typedef enum tn_type { TN_BOOL, TN_U8, TN_I8, TN_U16, TN_I16, TN_U32, TN_I32, TN_U64, TN_I64, TN_F32 } tn_type;
@@ -40,6 +42,7 @@ typedef struct tn_graph tn_graph;
 typedef struct tn_value {
   tn_graph *graph;
   int node;
+  int view; /* how it was viewed, for tn_assign() */
   uint64_t literal;
 } tn_value;
 
@@ -83,7 +86,7 @@ typedef enum tn_layout {
   TN_ROWS,    /* [batch, shape...], row-major; a bool is a byte */
   TN_PACKED,  /* bools only: each item's cells as bits, lowest first, in whole 64-bit words */
   TN_TILES,   /* u64 only: the device's fastest arrangement, for state that only kernels read */
-  TN_SHARED,  /* inputs only: one row-major tensor for the whole batch */
+  TN_SHARED,  /* one row-major tensor for the whole batch */
   TN_UNIFORM, /* inputs only: one number for the whole batch, passed by value */
   TN_TOTAL,   /* u64 outputs only: the sum over the batch is added to the memory */
   TN_LEAST,   /* u64 outputs only: the memory is lowered to the least value in the batch */
@@ -91,6 +94,9 @@ typedef enum tn_layout {
 
 #define tn_input(graph, port, layout, ...) tn_input_at(TN_HERE, graph, port, layout, __VA_ARGS__)
 #define tn_output(port, layout, value) tn_output_at(TN_HERE, port, layout, value)
+/* TN_SHARED ports whose memory has an int64_t stride for each axis, in elements, from the first cell. */
+#define tn_strided_input(graph, port, type, ...) tn_strided_input_at(TN_HERE, graph, port, type, __VA_ARGS__)
+#define tn_strided_output(port, value, ...) tn_strided_output_at(TN_HERE, port, value, __VA_ARGS__)
 /* As a TN_ROWS output of bools, but the true cells of planes[i] are written as the f32 levels[i] instead of as one. */
 #define tn_output_levels(port, planes, levels) tn_output_levels_at(TN_HERE, port, planes, levels)
 /* Replaces a TN_TILES input with `value`, in place. */
@@ -99,6 +105,10 @@ typedef enum tn_layout {
 #define tn_bound(graph, port) tn_bound_at(TN_HERE, graph, port)
 /* The item's index in the batch, as u64. */
 #define tn_item(graph) tn_item_at(TN_HERE, graph)
+/* Every item's x, along a new first axis of length TN_BATCH. tn_take(all, tn_item(graph)) is the way back. */
+#define tn_across(x) tn_across_at(TN_HERE, x)
+/* TN_ANY, TN_BATCH or a fixed extent, as an i32 scalar. */
+#define tn_length(graph, extent) tn_length_at(TN_HERE, graph, extent)
 
 /* ---- Constants ---- */
 
@@ -172,6 +182,13 @@ typedef enum tn_binary {
 #define tn_concat(axis, ...) tn_concat_at(TN_HERE, axis, TN_LIST(tn_value, __VA_ARGS__))
 /* Joins values along a new first axis. Their shapes broadcast. */
 #define tn_stack(...) tn_stack_at(TN_HERE, TN_LIST(tn_value, __VA_ARGS__))
+/* Repeats x along a new axis, which becomes `axis` of the result. */
+#define tn_expand(x, axis, length) tn_expand_at(TN_HERE, x, axis, length)
+/* A copy of x in which the cells that `view` shows are those of `value`. `view` is made from x by the views above,
+ * other than tn_concat() and tn_stack(). */
+#define tn_assign(x, view, value) tn_assign_at(TN_HERE, x, view, TN_OPERAND(value))
+/* The same value, which is stored once instead of being computed where it is used. */
+#define tn_keep(x) tn_keep_at(TN_HERE, x)
 
 /* What x shows, if it only reshapes, flips or transposes another value; otherwise x. That is the cheaper one to keep.
  */
@@ -183,11 +200,10 @@ tn_value tn_unviewed(tn_value x);
 
 /* Folds an axis with TN_ADD, TN_MIN or TN_MAX. The sum of bools is an i32. */
 #define tn_reduce(op, x, axis) tn_reduce_at(TN_HERE, op, x, axis)
-#define tn_sum(x) tn_reduce(TN_ADD, tn_flatten(x), 0)
-#define tn_any(x) tn_reduce(TN_MAX, tn_flatten(x), 0)
-#define tn_all(x) tn_reduce(TN_MIN, tn_flatten(x), 0)
-/* The sum of f32 values[begin] to values[end - 1]. */
-#define tn_ragged_sum(values, begin, end) tn_ragged_sum_at(TN_HERE, values, begin, end)
+#define tn_reduce_all(op, x) tn_reduce_all_at(TN_HERE, op, x)
+#define tn_sum(x) tn_reduce_all(TN_ADD, x)
+#define tn_any(x) tn_reduce_all(TN_MAX, x)
+#define tn_all(x) tn_reduce_all(TN_MIN, x)
 /* x[..., K] times weights[K, N]. `x` is cast to the type of the weights. */
 #define tn_matmul(x, weights) tn_matmul_at(TN_HERE, x, weights)
 
@@ -258,10 +274,15 @@ tn_value tn_integer(int64_t number);
 tn_value tn_real(double number);
 tn_value tn_input_at(tn_site site, tn_graph *graph, int port, tn_layout layout, tn_type type, tn_shape shape);
 void tn_output_at(tn_site site, int port, tn_layout layout, tn_value value);
+tn_value tn_strided_input_at(tn_site site, tn_graph *graph, int port, tn_type type, tn_shape shape,
+                             const int64_t *strides);
+void tn_strided_output_at(tn_site site, int port, tn_value value, const int64_t *strides);
 void tn_output_levels_at(tn_site site, int port, tn_value planes, tn_value levels);
 void tn_update_at(tn_site site, tn_value input, tn_value value);
 tn_value tn_bound_at(tn_site site, tn_graph *graph, int port);
 tn_value tn_item_at(tn_site site, tn_graph *graph);
+tn_value tn_across_at(tn_site site, tn_value x);
+tn_value tn_length_at(tn_site site, tn_graph *graph, int extent);
 tn_value tn_constant_at(tn_site site, tn_graph *graph, tn_type type, tn_shape shape, const void *data);
 tn_value tn_full_at(tn_site site, tn_graph *graph, tn_type type, tn_shape shape, tn_value number);
 tn_value tn_zeros_like_at(tn_site site, tn_value x);
@@ -281,9 +302,12 @@ tn_value tn_transpose_at(tn_site site, tn_value x, int axis, int other);
 tn_value tn_shift_at(tn_site site, tn_value x, tn_offset step);
 tn_value tn_concat_at(tn_site site, int axis, const tn_value *parts, int count);
 tn_value tn_stack_at(tn_site site, const tn_value *parts, int count);
+tn_value tn_expand_at(tn_site site, tn_value x, int axis, int length);
+tn_value tn_assign_at(tn_site site, tn_value x, tn_value view, tn_value value);
+tn_value tn_keep_at(tn_site site, tn_value x);
 tn_value tn_view_like_at(tn_site site, tn_value other, tn_value x);
 tn_value tn_reduce_at(tn_site site, tn_binary op, tn_value x, int axis);
-tn_value tn_ragged_sum_at(tn_site site, tn_value values, tn_value begin, tn_value end);
+tn_value tn_reduce_all_at(tn_site site, tn_binary op, tn_value x);
 tn_value tn_matmul_at(tn_site site, tn_value x, tn_value weights);
 tn_value tn_take_at(tn_site site, tn_value x, tn_value index);
 tn_value tn_put_at(tn_site site, tn_value x, tn_value index, tn_value value);

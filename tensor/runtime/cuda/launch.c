@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARP = 32, BLOCK_THREADS = 128 }; /* as in prelude/cuda.h */
+enum { BLOCK_THREADS = 128 }; /* as in prelude/cuda.h */
 
 static tn_status load_source(tn_device *device, const char *source, tn_loaded *loaded, tn_error *error) {
   tn_bytes cubin;
@@ -62,13 +62,13 @@ static tn_status queue(tn_device *device, const tn_loaded *loaded, uint64_t thre
                   device->gpu->stream, parameters, NULL);
 }
 
-static tn_status launch(tn_device *device, const tn_loaded *loaded, int64_t batch, const tn_argument *arguments,
+static tn_status launch(tn_device *device, const tn_loaded *loaded, tn_lengths lengths, const tn_argument *arguments,
                         tn_error *error) {
-  return queue(device, loaded, (uint64_t)batch * (uint64_t)loaded->lanes, (uint64_t)batch, arguments, error);
+  uint64_t units = tn_units_of(loaded->kernel, lengths);
+  return queue(device, loaded, units * (uint64_t)loaded->lanes, units, arguments, error);
 }
 
-static tn_status move(tn_device *device, int64_t threads, int64_t items, const tn_argument *arguments,
-                      tn_error *error) {
+static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
   tn_loaded *moves = &device->gpu->moves;
   if (!moves->function) {
     char *source = NULL;
@@ -77,30 +77,11 @@ static tn_status move(tn_device *device, int64_t threads, int64_t items, const t
     free(source);
     if (status) return status;
   }
-  return queue(device, moves, (uint64_t)threads, (uint64_t)items, arguments, error);
-}
-
-static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
   const tn_argument arguments[] = {[MOVE_TO] = {copy->to, copy->to_rows},
                                    [MOVE_FROM] = {(void *)copy->from, copy->from_rows},
-                                   [MOVE_TO_INDEX] = {(void *)copy->to_index, MOVE_COPY},
+                                   [MOVE_TO_INDEX] = {(void *)copy->to_index},
                                    [MOVE_FROM_INDEX] = {(void *)copy->from_index, (uint64_t)copy->words}};
-  return move(device, copy->items, copy->items, arguments, error);
-}
-
-static tn_status list_true(tn_device *device, const uint64_t *packed, int64_t rows, int64_t words, int64_t *offsets,
-                           int32_t *indices, tn_error *error) {
-  if (!rows) return tn_upload(device, offsets, &rows, sizeof rows, error);
-  const int64_t threads[] = {
-      [MOVE_COUNT] = (rows + MOVE_SEGMENT - 1) / MOVE_SEGMENT * WARP, [MOVE_CARRY] = WARP, [MOVE_LIST] = rows};
-  for (uint64_t job = MOVE_COUNT; job <= MOVE_LIST; job++) {
-    const tn_argument arguments[] = {[MOVE_TO] = {offsets},
-                                     [MOVE_FROM] = {(void *)packed},
-                                     [MOVE_JOB] = {indices, job},
-                                     [MOVE_WORDS] = {NULL, (uint64_t)words}};
-    TN_TRY(move(device, threads[job], rows, arguments, error));
-  }
-  return TN_OK;
+  return queue(device, moves, (uint64_t)copy->items, (uint64_t)copy->items, arguments, error);
 }
 
 void tn_use_gpu_kernels(tn_backend *backend) {
@@ -109,5 +90,4 @@ void tn_use_gpu_kernels(tn_backend *backend) {
   backend->measure = measure;
   backend->launch = launch;
   backend->copy_tiles = copy_tiles;
-  backend->list_true = list_true;
 }

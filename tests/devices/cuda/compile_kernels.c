@@ -13,7 +13,7 @@ enum { SKIPPED = 77, GRAPHS = 4 };
 static bool compiles(tn_device *device, tn_graph *graph, const char *name, const char *part, bool may_spill) {
   tn_error error;
   tn_report report;
-  tn_status status = tn_explain(device, graph, &report, NULL, &error);
+  tn_status status = tn_explain(device, graph, NULL, &report, &error);
   tn_graph_free(graph);
   if (status) printf("%s %s: %s\n", name, part, error.message);
   else printf("%s %s: %d registers, %d bytes spilled\n", name, part, report.registers, report.spilled_bytes);

@@ -19,6 +19,8 @@ struct alignas(16) uint4 { unsigned x, y, z, w; };
 static uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 template <class T> static T min(T a, T b) { return a < b ? a : b; }
 static int __popcll(unsigned long long a) { return __builtin_popcountll(a); }
+#define __fsqrt_rn __builtin_sqrtf
+#define __fmaf_rn __builtin_fmaf
 static unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
   return (unsigned)(((unsigned long long)high << 32 | low) >> by % 32);
 }
@@ -37,9 +39,6 @@ template <class T> static T __shfl_sync(unsigned mask, T value, unsigned source)
 }
 template <class T> static T __shfl_xor_sync(unsigned mask, T value, int by) {
   return __shfl_sync(mask, value, self->thread % 32 ^ by);
-}
-template <class T> static T __shfl_up_sync(unsigned mask, T value, unsigned by) {
-  return __shfl_sync(mask, value, self->thread % 32 - (self->thread % 32 >= by ? by : 0));
 }
 static void __syncwarp(unsigned mask) { __shfl_sync(mask, 0, self->thread % 32); }
 

@@ -1,0 +1,75 @@
+/* Counts what a kernel asks of a machine, from its lane code and its graph, and turns that into a time. */
+#include "tensor/costs/estimate.h"
+
+#include <math.h>
+
+enum { CACHE_LINE = 64 };
+
+static double cells_of(const tn_node *node, tn_lengths lengths, bool per_item) {
+  return (double)tn_resolved_cells(lengths, node->shape) * (per_item ? (double)lengths.batch : 1);
+}
+
+/* The bytes of cache lines that the code touches in a port's memory, if no two accesses share one. */
+static double touched(const tn_code *code, const double *times, int port) {
+  double bytes = 0;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
+    const tn_memory *memory = x->live && x->op >= TN_LANE_LOAD ? &code->memories[x->memory] : NULL;
+    if (!memory || memory->kind != TN_MEMORY_PORT || memory->port != port) continue;
+    double apart =
+        x->op == TN_LANE_GATHER || x->op == TN_LANE_SCATTER ? CACHE_LINE : fmin((double)x->number, CACHE_LINE);
+    bytes += times[x - code->at] * (x->varying ? code->lanes * fmax(apart, x->size) : x->size);
+  }
+  return bytes;
+}
+
+static void count_bytes(tn_demand *demand, const tn_kernel *kernel, const tn_code *code, tn_lengths lengths) {
+  const tn_graph *graph = kernel->graph;
+  const double *times = tn_code_times(code);
+  double passes = kernel->wide ? demand->units : ceil(demand->units / code->items);
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
+    if ((node->op != TN_OP_INPUT && node->op != TN_OP_OUTPUT) || tn_layout_of(node) > TN_SHARED) continue;
+    double entries = tn_layout_of(node) != TN_SHARED  ? (kernel->once ? 1 : (double)lengths.batch)
+                     : tn_has_any_length(node->shape) ? (double)tn_resolve(lengths, node->shape.extent[0])
+                                                      : 1;
+    double bytes = entries * (double)tn_item_bytes(node);
+    if (node->op == TN_OP_OUTPUT) demand->written += bytes;
+    else if (tn_layout_of(node) != TN_SHARED) demand->read += bytes;
+    else demand->read += fmin(bytes, passes * touched(code, times, tn_port_of(node)));
+  }
+}
+
+/* An index that is the same along a row makes one jump for the row. */
+static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node *node, tn_lengths lengths) {
+  bool reads = node->op == TN_OP_TAKE || node->op == TN_OP_PICK;
+  if (!reads && node->op != TN_OP_SEGMENTS) return;
+  const tn_node *table = reads ? tn_operand(graph, node, 0) : node, *index = tn_operand(graph, node, 1);
+  int axis = node->op == TN_OP_PICK ? (int)node->data[0] : 0;
+  double jumps = cells_of(index, lengths, node->per_item),
+         entries = (double)tn_resolve(lengths, table->shape.extent[axis]);
+  double row = (double)tn_span(table->shape, axis + 1, table->shape.rank),
+         bytes = entries * row * tn_type_bytes(table->type);
+  if (node->op == TN_OP_PICK && index->op == TN_OP_VIEW) jumps /= row;
+  if (node->op == TN_OP_SEGMENTS) bytes /= (double)node->data[1];
+  double far = fmax(0, 1 - TN_CACHE_BYTES / bytes), near = fmin(1, TN_NEAR_BYTES / bytes);
+  demand->memory_jumps += jumps * far;
+  demand->cache_jumps += jumps * (1 - far - near);
+}
+
+tn_demand tn_demand_of(const tn_kernel *kernel, const tn_code *code, tn_lengths lengths) {
+  tn_demand demand = {.units = (double)tn_units_of(kernel, lengths)};
+  demand.operations = demand.units * (kernel->wide ? tn_code_work(code) : (double)tn_code_cost(code));
+  count_bytes(&demand, kernel, code, lengths);
+  for (int id = 1; id < kernel->graph->count; id++)
+    count_jumps(&demand, kernel->graph, &kernel->graph->nodes[id], lengths);
+  return demand;
+}
+
+/* Arithmetic and memory overlap, but not wholly. */
+double tn_seconds_for(tn_demand demand, const tn_rates *rates, int threads, double footprint) {
+  double bytes = demand.read + demand.written, far = footprint > TN_CACHE_BYTES ? 1 - TN_CACHE_BYTES / footprint : 0;
+  double streaming = bytes * (far / rates->memory_bytes + (1 - far) / rates->cache_bytes);
+  double jumping = demand.cache_jumps / rates->cache_jumps + demand.memory_jumps / rates->memory_jumps;
+  double computing = demand.operations / rates->operations,
+         idle = demand.units && demand.units < threads ? threads / demand.units : 1;
+  return 1 / rates->launches + idle * sqrt(computing * computing + streaming * streaming + jumping * jumping);
+}

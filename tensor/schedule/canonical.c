@@ -1,0 +1,67 @@
+/* The graph that is actually run, made by copying what the outputs need. */
+#include "tensor/graph/rows.h"
+#include "tensor/schedule/traits.h"
+
+#include <stdlib.h>
+
+typedef struct rewriting {
+  const tn_graph *from;
+  bool threads; /* each lane is a thread */
+  int free_port;
+  tn_node *remarks;
+  int remark_count;
+} rewriting;
+
+tn_graph *tn_adopt(tn_arena *arena, tn_graph *built) {
+  tn_error error;
+  if (tn_graph_status(built, &error)) {
+    tn_graph_free(built);
+    tn_arena_escape(arena, error.status, (tn_site){0}, "%s", error.message);
+  }
+  tn_graph whole = *built;
+  tn_arena_absorb(arena, &built->arena);
+  tn_graph_free(built);
+  return tn_renumber(arena, &whole);
+}
+
+static bool is_taken(const tn_graph *graph, int port) {
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++)
+    if (tn_names_port(node) && tn_port_of(node) == port) return true;
+  return false;
+}
+
+/* Ports rise with the nodes, so a check is made before any that rests on it. */
+static void add_verdict(tn_graph *to, const tn_node *check, rewriting *r) {
+  while (r->free_port < TN_MAX_PORTS && is_taken(r->from, r->free_port)) r->free_port++;
+  if (r->free_port == TN_MAX_PORTS) {
+    tn_reject(to, check->site, "a graph has at most %d ports and checked indices together", TN_MAX_PORTS);
+    return;
+  }
+  int port = r->free_port++;
+  to->ports[port] = tn_make(to, (tn_node){TN_OP_OUTPUT, TN_I32, TN_OPERANDS(check->operands[1]),
+                                          TN_DATA((uint64_t)port, TN_VERDICT, check->data[0]), .site = check->site})
+                        .node;
+}
+
+static int rewrite(tn_graph *to, const tn_node *node, void *context) {
+  rewriting *r = context;
+  switch (node->op) {
+  case TN_OP_CHECK: add_verdict(to, node, r); return node->operands[0];
+  case TN_OP_REMARK: r->remarks[r->remark_count++] = *node; return node->operands[0];
+  case TN_OP_SEGMENTS: return r->threads ? tn_segments_by_sorting(to, node).node : 0;
+  case TN_OP_SPARSE: return r->threads ? tn_sparse_by_gathering(to, node).node : 0;
+  default: return 0;
+  }
+}
+
+void tn_make_canonical(tn_arena *arena, tn_schedule *schedule, const tn_graph *graph, const tn_machine *machine) {
+  int outputs[TN_MAX_PORTS], count = tn_list_outputs(graph, outputs), *map = TN_NEW(arena, int, graph->count);
+  int remarks = 0;
+  for (int id = 1; id < graph->count; id++) remarks += graph->nodes[id].op == TN_OP_REMARK;
+  rewriting r = {graph, machine && !machine->vector_bytes, .remarks = TN_NEW(arena, tn_node, remarks)};
+  tn_graph *built = tn_graph_create();
+  if (built) tn_rewrite_nodes(built, graph, outputs, count, map, rewrite, &r);
+  schedule->graph = tn_adopt(arena, built);
+  schedule->remarks = r.remarks;
+  schedule->remark_count = r.remark_count;
+}

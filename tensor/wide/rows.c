@@ -1,0 +1,146 @@
+/* Kernels that write a run at a time: rows with totals of their own, scans, lists of bits, and tables of segments. */
+#include "tensor/wide/wide.h"
+
+static tn_lane combine(tn_puller *w, const tn_node *node, tn_lane a, tn_lane b) {
+  return tn_lower_binary(w->code, (tn_op)node->data[0], node->type, a, b);
+}
+
+static tn_lane last_lane(tn_puller *w, tn_lane vector) {
+  return tn_shuffle(w, vector, vector, 0, w->code->lanes - 1, 0);
+}
+
+/* Sklansky's scan of TN_PARTS entries, within each vector and then across them. */
+static void scan_parts(tn_puller *w, const tn_node *node, tn_lanes *parts, int vectors) {
+  tn_lane index = tn_code_given(w->code, TN_LANE_INDEX, 0);
+  for (int half = 1; half < w->code->lanes; half *= 2)
+    for (tn_lane *part = parts->at; part < parts->at + vectors; part++) {
+      tn_lane joined = combine(w, node, tn_shuffle(w, *part, *part, -half, 2 * half - 1, 0), *part);
+      *part = SELECT(BY(NE, BY(AND, index, (uint64_t)half), 0), joined, *part);
+    }
+  for (int half = 1; half < vectors; half *= 2)
+    for (int i = half; i < vectors; i++)
+      if (i & half) parts->at[i] = combine(w, node, last_lane(w, parts->at[(i ^ half) | (half - 1)]), parts->at[i]);
+}
+
+/* The variables that carry a scan along, each holding its row's start. */
+static tn_lanes start_scan(tn_puller *w, const tn_node *node, const tn_points *points) {
+  tn_points rows = tn_copy_points(w, points);
+  EACH_POINT (i, points) {
+    rows.at[i].at[tn_axis_of(node)] = points->at[i].row;
+    tn_require(w, &rows.at[i], points->at[i].real);
+  }
+  tn_lanes starts = tn_pull(w, node->operands[2], &rows);
+  w->needs_64_bits |= tn_type_bits(node->type) == 64;
+  EACH_POINT (i, points) {
+    tn_lane start = SELECT(points->at[i].real, starts.at[i], WORD(tn_identity((tn_op)node->data[0], node->type)));
+    starts.at[i] = tn_code_variable(w->code, start, true, tn_type_mask(node->type));
+  }
+  return starts;
+}
+
+static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_points *base, tn_stretch run) {
+  int axis = w->geometry->run - 1;
+  tn_lane carried = scan ? start_scan(w, scan, base).at[0] : 0, outer;
+  tn_points points = tn_lanes_along(w, base->at, axis, run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
+  tn_lanes cells = tn_pull(w, values, &points);
+  if (scan) {
+    tn_lane before = tn_code_read(w->code, carried);
+    scan_parts(w, scan, &cells, points.count);
+    EACH_POINT (i, &points) cells.at[i] = combine(w, scan, before, cells.at[i]);
+    tn_code_assign(w->code, carried, last_lane(w, cells.at[points.count - 1]));
+  }
+  tn_store_cells(w, &points, &cells);
+  tn_end_run(w, outer);
+}
+
+static void write_in_order(tn_puller *w, const tn_node *scan, int values, tn_points *points, tn_stretch run) {
+  tn_lanes carried = scan ? start_scan(w, scan, points) : (tn_lanes){0};
+  tn_lane outer;
+  tn_coordinate place = tn_begin_run(w, run, 1, &outer);
+  points->digests = NULL;
+  EACH_POINT (i, points) points->at[i].at[w->geometry->run - 1] = place;
+  tn_lanes cells = tn_pull(w, values, points);
+  for (int i = 0; scan && i < points->count; i++) {
+    cells.at[i] = combine(w, scan, tn_code_read(w->code, carried.at[i]), cells.at[i]);
+    tn_code_assign(w->code, carried.at[i], cells.at[i]);
+  }
+  tn_store_cells(w, points, &cells);
+  tn_end_run(w, outer);
+}
+
+static void store_at(tn_puller *w, tn_point point, tn_lane place, tn_lane value) {
+  point.at[0] = tn_at_value(w, place, 1);
+  tn_store_cells(w, &(tn_points){1, &point}, &(tn_lanes){{value}});
+}
+
+/* The lowest bit of each word is taken off until none is left. Whatever remains of the row is zeros. */
+static void write_list(tn_puller *w, const tn_node *node, const tn_point *base, tn_stretch run) {
+  int words = tn_operand(w->graph, node, 1)->shape.extent[1];
+  tn_lane next = tn_code_variable(w->code, run.begin, false, UINT64_MAX), outer;
+  tn_point source = {base->item,
+                     {base->row, tn_begin_run(w, tn_whole_run(w, words), 1, &outer)},
+                     .inside = base->real,
+                     .lanes = base->lanes};
+  tn_lane rest = tn_code_variable(w->code, SELECT(base->real, tn_pull_one(w, node->operands[1], source), WORD(0)),
+                                  false, UINT64_MAX);
+  tn_lane first = BY(MUL, tn_at_lane_value(w, source.at[1]), 64);
+  tn_code_loop(w->code);
+  tn_code_expect(w->code, run.expected / words < 64 ? run.expected / words : 64);
+  tn_lane bits = tn_code_read(w->code, rest), place = tn_code_read(w->code, next), lower = BY(SUB, bits, 1);
+  tn_code_continue_if(w->code, BY(NE, bits, 0));
+  tn_code_continue_if(w->code, OP(LT, place, run.end));
+  store_at(w, *base, place, OP(ADD, first, OP(COUNT, OP(WITHOUT, lower, bits), 0)));
+  tn_code_assign(w->code, rest, OP(AND, bits, lower));
+  tn_code_assign(w->code, next, BY(ADD, place, 1));
+  tn_code_close(w->code);
+  tn_end_run(w, outer);
+  tn_stretch unused = {tn_code_read(w->code, next), run.end, 0};
+  place = tn_at_lane_value(w, tn_begin_run(w, unused, 1, &outer));
+  store_at(w, *base, place, WORD(0));
+  tn_end_run(w, outer);
+}
+
+void tn_write_runs(tn_puller *w, tn_points *points) {
+  const tn_geometry *g = w->geometry;
+  const tn_node *root = tn_wide_node(w, tn_root_of(w)), *scan = root->op == TN_OP_SCAN ? root : NULL;
+  int axis = g->run - 1, extent = root->shape.extent[axis], values = scan ? root->operands[1] : tn_root_of(w);
+  tn_coordinate row = points->at->at[axis];
+  tn_stretch run =
+      g->rows_of > 0 ? tn_row_run(w, g->rows_of, points->at, row, extent, g->tail) : tn_whole_run(w, extent);
+  EACH_POINT (i, points) {
+    tn_point *p = &points->at[i];
+    p->at[axis] = (tn_coordinate){0};
+    if (g->rows_of < 0) continue;
+    p->row = row;
+    p->ends = g->rows_of;
+    p->real = g->tail ? tn_at_below(w, row, g->extent[g->run]) : tn_code_truth(w->code, true);
+  }
+  tn_hoist(w, values, points, axis);
+  if (root->op == TN_OP_LIST) write_list(w, root, points->at, run);
+  else (g->lanes == TN_NO_DIMENSION ? write_along_lanes : write_in_order)(w, scan, values, points, run);
+}
+
+void tn_write_segments(tn_puller *w, tn_points *points) {
+  const tn_node *node = tn_wide_node(w, tn_root_of(w));
+  int tables = (int)node->data[1], each = node->shape.extent[0] / tables;
+  tn_coordinate table = points->at->at[0];
+  tn_stretch all = tn_whole_run(w, tn_operand(w->graph, node, 1)->shape.extent[0]);
+  tn_lane length = BY(ADD, tn_lower_binary(w->code, TN_OP_DIV, TN_U64, all.end, WORD(tables)), 1), outer;
+  tn_lane begin = OP(MUL, tn_at_lane_value(w, table), length);
+  tn_stretch own = {begin, tn_lower_binary(w->code, TN_OP_MIN, TN_U64, OP(ADD, begin, length), all.end),
+                    all.expected / tables};
+  tn_coordinate place = tn_begin_run(w, own, 1, &outer);
+  tn_lane id = tn_pull_entry(w, node->operands[1], points->at, place);
+  tn_code_region(w->code, OP(LT, id, tn_extent(w, each)));
+  EACH_POINT (i, points) points->at[i].at[0] = place;
+  tn_lanes values = tn_pull(w, node->operands[0], points);
+  w->needs_64_bits |= tn_type_bits(node->type) == 64;
+  EACH_POINT (i, points) {
+    points->at[i].at[0] = tn_at_sum(w, tn_at_value(w, id, 1), table, each);
+    tn_address address = tn_address_of(w, tn_output_of(w), &points->at[i]);
+    w->code->memories[address.memory].changes = true;
+    tn_code_store(w->code, address, combine(w, node, tn_code_load(w->code, address), values.at[i]));
+  }
+  tn_code_close(w->code);
+  tn_end_run(w, outer);
+}

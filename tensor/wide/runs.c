@@ -1,0 +1,195 @@
+/* Loops along an axis, and the reductions made of them. Each keeps to the interpreter's order. */
+#include "tensor/wide/wide.h"
+
+#include <math.h>
+
+tn_stretch tn_whole_run(tn_puller *w, int extent) {
+  tn_lane zero = WORD(0);
+  return (tn_stretch){zero, tn_extent(w, extent), (double)tn_resolve(w->expected, extent)};
+}
+
+tn_stretch tn_row_run(tn_puller *w, int ends, const tn_point *point, tn_coordinate row, int extent, bool tail) {
+  int rows = tn_wide_node(w, ends)->shape.extent[0];
+  tn_lane length = tn_extent(w, extent), bounds[2];
+  for (int side = 0; side < 2; side++) {
+    tn_coordinate entry = tn_at_sum(w, row, tn_at_constant(w, side - 1), 1);
+    tn_lane exists = side && !tail ? tn_code_truth(w->code, true) : tn_at_below(w, entry, rows);
+    tn_point guarded = *point;
+    tn_require(w, &guarded, exists);
+    tn_lane bound = tn_lower_binary(w->code, TN_OP_MIN, TN_U32, tn_pull_entry(w, ends, &guarded, entry), length);
+    bounds[side] = SELECT(exists, bound, side ? length : WORD(0));
+  }
+  double count = (double)tn_resolve(w->expected, rows) + tail;
+  return (tn_stretch){bounds[0], bounds[1], (double)tn_resolve(w->expected, extent) / (count ? count : 1)};
+}
+
+static bool is_fixed(const tn_puller *w, tn_stretch run) {
+  return tn_code_is(w->code, run.begin, 0) && tn_code_is_constant(w->code, run.end);
+}
+
+tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *outer) {
+  *outer = w->code->scope;
+  if (is_fixed(w, run) && w->code->at[run.end].number - 1 < (uint64_t)step) return (tn_coordinate){0};
+  tn_lane counter = tn_code_for(w->code, run.begin, run.end, (uint64_t)step);
+  tn_code_expect(w->code, is_fixed(w, run) ? ceil(run.expected / step) : (run.expected + (step - 1) / 2.0) / step);
+  return tn_at_value(w, counter, tn_code_is(w->code, run.begin, 0) ? step : 1);
+}
+
+void tn_end_run(tn_puller *w, tn_lane outer) {
+  if (w->code->scope != outer) tn_code_close(w->code);
+}
+
+tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretch run, tn_coordinate first, int count) {
+  int lanes = w->code->lanes, length = is_fixed(w, run) ? (int)w->code->at[run.end].number : -1;
+  tn_points points = tn_new_points(w, ((length > 0 && length < count ? length : count) + lanes - 1) / lanes);
+  EACH_POINT (i, &points) {
+    tn_point *p = &points.at[i];
+    *p = *base;
+    p->at[axis] = tn_at_lanes(w, first, (int64_t)i * lanes);
+    if (length > 0 && (length % count == 0 || length % count >= (i + 1) * lanes)) continue;
+    tn_lane within = tn_at_lane_value(w, tn_at_lanes(w, (tn_coordinate){0}, (int64_t)i * lanes));
+    tn_require(w, p, OP(LT_SMALL, within, OP(SUB, run.end, tn_at_lane_value(w, first))));
+  }
+  return points;
+}
+
+tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int pick) {
+  if (a == b && !w->code->at[a].varying) return a;
+  return tn_code_share(w->code, (tn_instruction){TN_LANE_SHUFFLE,
+                                                 {a, b},
+                                                 (uint64_t)((keep & 0xff) | flip << 8 | pick << 16),
+                                                 .maybe = (w->code->at[a].maybe | w->code->at[b].maybe) &
+                                                          UINT64_MAX >> (64 - w->code->lane_bits),
+                                                 .varying = true});
+}
+
+/* A reduction's running totals. Bools are held as bytes. */
+typedef struct totals {
+  const tn_node *node;
+  tn_op op;
+  tn_type type;
+  int first; /* the first operand that holds terms */
+  tn_lanes variables;
+} totals;
+
+static totals start_totals(tn_puller *w, const tn_node *node) {
+  return (totals){node, (tn_op)node->data[0], node->type == TN_BOOL ? TN_U8 : node->type, node->op == TN_OP_RAGGED};
+}
+
+static tn_lane new_total(tn_puller *w, const totals *t, bool varying) {
+  w->needs_64_bits |= varying && tn_type_bits(t->type) == 64;
+  return tn_code_variable(w->code, WORD(tn_identity(t->op, t->type)), varying, tn_type_mask(t->type));
+}
+
+static void hoist_terms(tn_puller *w, const totals *t, tn_points *points) {
+  for (int i = t->first; i < t->node->operand_count; i++)
+    tn_hoist(w, t->node->operands[i], points, tn_axis_of(t->node));
+}
+
+/* `counted` says which lanes take their term, or is NULL if all may. */
+static void add_terms(tn_puller *w, const totals *t, tn_points *points, const tn_lanes *counted) {
+  bool fused = t->node->operand_count > t->first + 1;
+  tn_lanes terms = tn_pull(w, t->node->operands[t->first], points);
+  tn_lanes factors = fused ? tn_pull(w, t->node->operands[t->first + 1], points) : terms;
+  EACH_POINT (i, points) {
+    tn_lane before = tn_code_read(w->code, t->variables.at[i]);
+    tn_lane term = tn_lower_cast(w->code, terms.at[i], tn_operand(w->graph, t->node, t->first)->type, t->type);
+    tn_lane after = fused ? tn_code_ternary(w->code, TN_LANE_FMA, term, factors.at[i], before)
+                          : tn_lower_binary(w->code, t->op, t->type, before, term);
+    tn_code_assign(w->code, t->variables.at[i], counted ? SELECT(counted->at[i], after, before) : after);
+  }
+}
+
+/* The point of the operand at which a cell's run starts, and that run. */
+static tn_stretch locate(tn_puller *w, const tn_node *node, tn_point *p) {
+  int axis = tn_axis_of(node);
+  tn_shape source = tn_operand(w->graph, node, node->op == TN_OP_RAGGED)->shape;
+  tn_coordinate row = p->at[axis];
+  for (int later = source.rank - 1; node->op == TN_OP_REDUCE && later > axis; later--) p->at[later] = p->at[later - 1];
+  p->at[axis] = (tn_coordinate){0};
+  if (node->op == TN_OP_REDUCE) return tn_whole_run(w, source.extent[axis]);
+  tn_stretch run = tn_row_run(w, node->operands[0], p, row, source.extent[axis], false);
+  p->row = row;
+  p->ends = node->operands[0];
+  p->real = tn_code_truth(w->code, true);
+  return run;
+}
+
+static tn_lane fold_in_parts(tn_puller *w, const tn_node *node, tn_point base) {
+  if (tn_point_varies(w, &base))
+    tn_arena_escape(w->code->arena, TN_INVALID, node->site, "this reduction was scheduled without lanes of its own");
+  totals t = start_totals(w, node);
+  tn_stretch run = locate(w, node, &base);
+  int vectors = TN_PARTS / w->code->lanes;
+  tn_lanes parts, counted;
+  tn_lane outer;
+  hoist_terms(w, &t, &(tn_points){1, &base});
+  for (int i = 0; i < vectors; i++) t.variables.at[i] = new_total(w, &t, true);
+  tn_points points = tn_lanes_along(w, &base, tn_axis_of(node), run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
+  EACH_POINT (i, &points) counted.at[i] = points.at[i].lanes;
+  add_terms(w, &t, &points, &counted);
+  tn_end_run(w, outer);
+  for (int i = 0; i < vectors; i++) parts.at[i] = tn_code_read(w->code, t.variables.at[i]);
+  for (int half = vectors / 2; half; half /= 2)
+    for (int i = 0; i < half; i++)
+      parts.at[i] = tn_lower_binary(w->code, t.op, t.type, parts.at[i], parts.at[i + half]);
+  tn_lane total = parts.at[0];
+  for (int half = w->code->lanes / 2; half; half /= 2)
+    total = tn_lower_binary(w->code, t.op, t.type, total, tn_shuffle(w, total, total, -1, half, 0));
+  return tn_code_add(w->code, (tn_instruction){TN_LANE_LEAD, {total}, .maybe = tn_type_mask(t.type)});
+}
+
+/* Runs that differ go side by side, for as long as any of them lasts. */
+static void add_uneven_runs(tn_puller *w, const totals *t, tn_points *points, const tn_stretch *runs) {
+  tn_lane counter = tn_code_for(w->code, WORD(0), WORD(INT32_MAX), 1), going = tn_code_truth(w->code, false);
+  tn_lanes counted;
+  tn_code_expect(w->code, runs->expected);
+  EACH_POINT (i, points) {
+    tn_point *p = &points->at[i];
+    tn_lane place = OP(ADD, runs[i].begin, counter);
+    p->at[tn_axis_of(t->node)] = tn_at_value(w, place, 1);
+    counted.at[i] = OP(AND, OP(LT, place, runs[i].end), OP(AND, p->inside, p->lanes));
+    if (!w->code->at[t->variables.at[i]].varying) counted.at[i] = OP(LT, place, runs[i].end);
+    tn_require(w, p, OP(LT, place, runs[i].end));
+    going = OP(OR, going, counted.at[i]);
+  }
+  tn_code_continue_if(w->code, tn_code_any(w->code, going));
+  add_terms(w, t, points, &counted);
+  tn_code_close(w->code);
+}
+
+static tn_lanes fold_in_order(tn_puller *w, const tn_node *node, const tn_points *cells) {
+  totals t = start_totals(w, node);
+  tn_points points = tn_copy_points(w, cells);
+  tn_stretch runs[TN_MAX_POINTS] = {0};
+  bool even = true;
+  EACH_POINT (i, cells) {
+    t.variables.at[i] = new_total(w, &t, tn_point_varies(w, &cells->at[i]));
+    runs[i] = locate(w, node, &points.at[i]);
+    even &= runs[i].begin == runs->begin && runs[i].end == runs->end && !w->code->at[runs->begin].varying &&
+            !w->code->at[runs->end].varying;
+  }
+  if (node->op == TN_OP_RAGGED) hoist_terms(w, &t, &points);
+  points.digests = NULL;
+  if (even) {
+    tn_lane outer;
+    tn_coordinate place = tn_begin_run(w, *runs, 1, &outer);
+    EACH_POINT (i, cells) points.at[i].at[tn_axis_of(node)] = place;
+    add_terms(w, &t, &points, NULL);
+    tn_end_run(w, outer);
+  } else {
+    add_uneven_runs(w, &t, &points, runs);
+  }
+  EACH_POINT (i, cells) t.variables.at[i] = tn_code_read(w->code, t.variables.at[i]);
+  return t.variables;
+}
+
+tn_lanes tn_pull_fold(tn_puller *w, const tn_node *node, tn_points *points) {
+  tn_points bases = tn_copy_points(w, points);
+  tn_lanes result = tn_is_along_last(node) ? (tn_lanes){0} : fold_in_order(w, node, points);
+  EACH_POINT (i, points) {
+    if (tn_is_along_last(node)) result.at[i] = fold_in_parts(w, node, bases.at[i]);
+    if (node->type == TN_BOOL) result.at[i] = BY(NE, result.at[i], 0);
+  }
+  return result;
+}

@@ -1,0 +1,167 @@
+/* Lowers a wide kernel: turns each unit of its geometry into points, and hands them to the writer for its form. */
+#include "tensor/wide/wide.h"
+
+#include <math.h>
+
+void tn_store_cells(tn_puller *w, const tn_points *points, const tn_lanes *cells) {
+  const tn_node *output = tn_output_of(w);
+  EACH_POINT (i, points) {
+    tn_lane value = tn_lower_stored(w->code, output->type, cells->at[i]);
+    tn_address address = tn_address_of(w, output, &points->at[i]);
+    w->needs_64_bits |= address.size == 8 && (address.stride || address.index);
+    tn_code_store(w->code, address, value);
+  }
+}
+
+static void write_cells(tn_puller *w, tn_points *points) {
+  tn_lanes cells = tn_pull(w, tn_root_of(w), points);
+  tn_store_cells(w, points, &cells);
+}
+
+static void write_places(tn_puller *w, tn_points *points) {
+  const tn_node *output = tn_output_of(w), *node = tn_wide_node(w, tn_root_of(w));
+  tn_shape shape = node->shape;
+  tn_lane limit = BY(MUL, tn_extent(w, shape.extent[0]), (uint64_t)tn_span(shape, 1, shape.rank));
+  tn_lanes cells = tn_pull(w, node->operands[1], points), values = tn_pull(w, node->operands[0], points);
+  w->needs_64_bits |= tn_type_bits(node->type) == 64;
+  EACH_POINT (i, points) {
+    tn_point p = points->at[i];
+    tn_require(w, &p, OP(LT, cells.at[i], limit));
+    tn_address address = tn_element_of(w, output, &p, tn_at_value(w, cells.at[i], 1));
+    address.mask = OP(AND, p.inside, p.lanes);
+    tn_code_region(w->code, tn_code_any(w->code, address.mask));
+    tn_code_store(w->code, address, tn_lower_stored(w->code, node->type, values.at[i]));
+    tn_code_close(w->code);
+  }
+}
+
+static void (*const writers[])(tn_puller *w, tn_points *points) = {
+    [TN_BY_CELLS] = write_cells,    [TN_BY_RUNS] = tn_write_runs,         [TN_BY_TURNING] = tn_write_turned,
+    [TN_BY_PLACING] = write_places, [TN_BY_SEGMENTS] = tn_write_segments,
+};
+
+static tn_coordinate *along(tn_point *point, int dimension) {
+  return dimension ? &point->at[dimension - 1] : &point->item;
+}
+
+static int cells_after_lanes(const tn_geometry *g) {
+  int cells = 1;
+  for (int d = g->lanes + 1; d < g->rank; d++) cells *= g->extent[d];
+  return cells;
+}
+
+/* Moves a point to its vector of a block. `remaining` is how many of the block's cells exist, unless all do. */
+static void spread_lanes(tn_puller *w, tn_point *p, int vector, tn_lane remaining) {
+  const tn_geometry *g = w->geometry;
+  tn_coordinate cell = tn_at_lanes(w, (tn_coordinate){0}, (int64_t)vector * w->code->lanes), place = cell;
+  for (int d = g->rank - 1; d > g->lanes; d--) *along(p, d) = tn_at_divide(w, &place, g->extent[d]);
+  *along(p, g->lanes) = tn_at_sum(w, *along(p, g->lanes), place, 1);
+  if (!remaining || (tn_code_is_constant(w->code, remaining) &&
+                     w->code->at[remaining].number > (uint64_t)cell.fixed[w->code->lanes - 1]))
+    return;
+  tn_require(w, p, OP(LT_SMALL, tn_at_lane_value(w, cell), remaining));
+  if (!tn_at_varies(w, place)) tn_require(w, p, OP(LT, WORD(cell.fixed[0]), remaining));
+}
+
+/* Past the last row, that row is simply done again. */
+static void write_block(tn_puller *w, tn_point base, int vectors, tn_lane remaining) {
+  const tn_geometry *g = w->geometry;
+  tn_points points = tn_new_points(w, g->rows * vectors);
+  EACH_POINT (i, &points) {
+    tn_point *p = &points.at[i];
+    *p = base;
+    if (i >= vectors) {
+      tn_coordinate row = tn_at_sum(w, *along(p, g->row), tn_at_constant(w, i / vectors), 1);
+      tn_lane last = BY(SUB, tn_extent(w, g->extent[g->row]), 1);
+      bool whole = g->extent[g->row] > 0 && g->extent[g->row] % g->rows == 0;
+      *along(p, g->row) =
+          whole ? row : tn_at_value(w, tn_lower_binary(w->code, TN_OP_MIN, TN_U64, tn_at_lane_value(w, row), last), 1);
+    }
+    if (g->lanes != TN_NO_DIMENSION) spread_lanes(w, p, i % vectors, remaining);
+  }
+  writers[g->form](w, &points);
+}
+
+static void write_rows(tn_puller *w, tn_point base, int cells, tn_lane remaining) {
+  const tn_geometry *g = w->geometry;
+  tn_lane outer = w->code->scope;
+  if (g->row != TN_NO_DIMENSION && g->step[g->row] > g->rows) {
+    tn_stretch all = tn_whole_run(w, g->extent[g->row]);
+    tn_lane first = tn_at_lane_value(w, *along(&base, g->row));
+    tn_lane end = tn_lower_binary(w->code, TN_OP_MIN, TN_U64, BY(ADD, first, (uint64_t)g->step[g->row]), all.end);
+    *along(&base, g->row) =
+        tn_begin_run(w, (tn_stretch){first, end, all.expected / ceil(all.expected / g->step[g->row])}, g->rows, &outer);
+  }
+  write_block(w, base, (cells + w->code->lanes - 1) / w->code->lanes, remaining);
+  tn_end_run(w, outer);
+}
+
+/* The last block along the lanes has code of its own, with masks, if it may be short. */
+static void write_unit(tn_puller *w, tn_point base) {
+  const tn_geometry *g = w->geometry;
+  if (g->lanes == TN_NO_DIMENSION) {
+    write_rows(w, base, 1, 0);
+    return;
+  }
+  int extent = g->extent[g->lanes], step = g->step[g->lanes], inner = cells_after_lanes(g);
+  tn_lane left = OP(SUB, tn_extent(w, extent), tn_at_lane_value(w, *along(&base, g->lanes)));
+  tn_lane is_short = extent > 0 && extent % step == 0 ? tn_code_truth(w->code, false) : BY(LT, left, (uint64_t)step);
+  double blocks = (double)tn_resolve(w->expected, extent) / step, whole = blocks ? floor(blocks) / ceil(blocks) : 0;
+  if (!tn_code_is(w->code, is_short, true)) {
+    tn_code_region(w->code, tn_code_not(w->code, is_short));
+    tn_code_expect(w->code, whole);
+    write_rows(w, base, step * inner, 0);
+    tn_code_close(w->code);
+  }
+  if (tn_code_is(w->code, is_short, false)) return;
+  tn_code_region(w->code, is_short);
+  tn_code_expect(w->code, 1 - whole);
+  if (extent > 0) write_rows(w, base, extent % step * inner, WORD(extent % step * inner));
+  else write_rows(w, base, step * inner, BY(MUL, left, (uint64_t)inner));
+  tn_code_close(w->code);
+}
+
+static tn_point first_point_of(tn_puller *w, tn_lane unit) {
+  const tn_geometry *g = w->geometry;
+  tn_lane always = tn_code_truth(w->code, true);
+  tn_point point = {.inside = always, .lanes = always};
+  for (int d = g->rank - 1; d >= 0; d--) {
+    tn_lane extent = BY(ADD, tn_extent(w, g->extent[d]), (uint64_t)(g->tail && d == g->run) + (uint64_t)g->step[d] - 1);
+    tn_lane count = tn_lower_binary(w->code, TN_OP_DIV, TN_U64, extent, WORD(g->step[d]));
+    if (tn_code_is(w->code, count, 1)) continue;
+    bool outermost = true;
+    for (int before = 0; before < d; before++) outermost &= g->extent[before] == 1 && before != g->run;
+    tn_lane above = outermost ? WORD(0) : tn_lower_binary(w->code, TN_OP_DIV, TN_U64, unit, count);
+    *along(&point, d) = tn_at_value(w, BY(MUL, OP(SUB, unit, OP(MUL, above, count)), (uint64_t)g->step[d]), g->step[d]);
+    unit = above;
+  }
+  return point;
+}
+
+static tn_code *lower(tn_arena *arena, const tn_kernel *kernel, const tn_machine *machine, tn_lengths expected,
+                      int lane_bits) {
+  tn_code *code = tn_code_create(arena, machine, lane_bits);
+  tn_puller w = {code, kernel->graph, &kernel->geometry, expected,
+                 TN_NEW(arena, struct tn_memo *, kernel->graph->count)};
+  code->wide = true;
+  code->items = 1;
+  if (!code->vectors) code->lanes = TN_PARTS;
+  tn_lane unit = tn_code_given(code, TN_LANE_FIRST, 0);
+  if (code->vectors) {
+    unit = tn_code_for(code, unit, tn_code_given(code, TN_LANE_END, 0), 1);
+    tn_code_expect(code, 1);
+  }
+  write_unit(&w, first_point_of(&w, unit));
+  if (code->vectors) tn_code_close(code);
+  if (w.needs_64_bits && lane_bits < 64) return lower(arena, kernel, machine, expected, 64);
+  tn_code_finish(code, machine);
+  return code;
+}
+
+tn_code *tn_lower_wide(tn_arena *arena, const tn_kernel *kernel, const tn_machine *machine, tn_lengths expected) {
+  tn_code *code = lower(arena, kernel, machine, expected, machine->vector_bytes ? 32 : 64);
+  bool varies = code->vectors;
+  for (const tn_instruction *x = code->at; x < code->at + code->count; x++) varies |= x->live && x->varying;
+  if (!varies) code->lanes = 1;
+  return code;
+}
