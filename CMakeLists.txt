@@ -52,6 +52,10 @@ add_library(simul_core OBJECT ${core_sources} "${embedded}" "${interface}")
 target_include_directories(simul_core SYSTEM PRIVATE "${XXHASH_FOLDER}")
 target_link_libraries(simul_core PRIVATE simul_settings)
 
+# For the tensor benchmark and the tests against NumPy, which load it from Python.
+add_library(simul-tensor MODULE $<TARGET_OBJECTS:simul_core>)
+target_link_libraries(simul-tensor PRIVATE simul_settings)
+
 include(tools/cmake/kernels.cmake)
 
 add_library(simul games/open.c $<TARGET_OBJECTS:simul_core> $<TARGET_OBJECTS:simul_kernels>)

@@ -67,7 +67,7 @@ enum {
   X(SPARSE, "sparse_matmul", TN_WIDE)                /* ends, x, columns, weights */                                 \
   X(PLACE, "place", TN_WIDE | TN_STORED)             /* values, the cells that they go to; equal where those are */  \
   X(SEGMENTS, "segment_reduce", TN_WIDE | TN_STORED) /* values, ids {operation, tables} */                           \
-  X(RESCUE, "rescue", TN_WIDE)                       /* x, what replaces it where it is NaN */                       \
+  X(RESCUE, "rescue", TN_WIDE)                       /* x, what replaces it where it is not finite */                \
   X(KEEP, "keep", TN_WIDE | TN_STORED)               /* x */                                                         \
   X(CHECK, "check", 0)                               /* x, its first bad entry or INT32_MAX {tn_fault} */            \
   X(REMARK, "remark", 0)                 /* x {the tn_sparse_form chosen, each form's cost, whether it was named} */ \

@@ -1,6 +1,7 @@
 /* Whole tensors, one operation at a time. */
 #include "tensor/interpret/evaluate.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct operation {
@@ -47,7 +48,7 @@ static uint64_t cell_of(const operation *o, int64_t cell) {
     from = tn_source_cell(o->graph, o->node, cell, &which);
     return from < 0 ? 0 : o->operands[which][from];
   case TN_OP_KEEP: return x[cell];
-  case TN_OP_RESCUE: return o->operands[x[cell] == TN_NAN_BITS][cell];
+  case TN_OP_RESCUE: return o->operands[!isfinite(tn_bits_float(x[cell]))][cell];
   case TN_OP_PICK: return pick(o, cell);
   case TN_OP_TAKE:
     from = (int64_t)o->operands[1][cell / row] * row + cell % row;

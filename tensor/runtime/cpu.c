@@ -53,21 +53,39 @@ static uint64_t worthwhile_shares(const tn_loaded *loaded, tn_lengths lengths, u
   return (uint64_t)fmin(most / LEAST_CELLS, UINT32_MAX);
 }
 
-static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
-  loaded->uneven = is_uneven(loaded->kernel);
-  const tn_prebuilt *prebuilt = tn_find_prebuilt(device, loaded->kernel);
-  if (prebuilt) {
+/* The first kernel in a module owns it. */
+static tn_status load_source(tn_device *device, const char *source, int lane_bits, tn_loaded *kernels, int count,
+                             tn_error *error) {
+  void *module = NULL;
+  for (int i = 0; i < count; i++) {
+    if (kernels[i].lane_bits != lane_bits) continue;
+    char name[32];
+    snprintf(name, sizeof name, TN_KERNEL_NAME "%d", i);
+    if (!module) {
+      TN_TRY(tn_load_source(source, device->target->flags, &kernels[i].module, error));
+      module = kernels[i].module;
+    }
+    *(void **)&kernels[i].run = dlsym(module, name);
+    if (!kernels[i].run) return tn_fail(error, TN_UNAVAILABLE, "the C compiler's output holds no kernel");
+  }
+  return TN_OK;
+}
+
+static tn_status load(tn_device *device, tn_loaded *kernels, int count, tn_error *error) {
+  for (tn_loaded *loaded = kernels; loaded < kernels + count; loaded++) {
+    const tn_prebuilt *prebuilt = tn_find_prebuilt(device, loaded->kernel);
+    loaded->uneven = is_uneven(loaded->kernel);
+    if (!prebuilt) continue;
     loaded->run = prebuilt->run;
     loaded->cost = prebuilt->cost;
-    return TN_OK;
   }
-  char *source = NULL;
-  tn_status status = tn_kernel_source(device, loaded, &source, error);
-  if (!status) status = tn_load_source(source, device->target->flags, &loaded->module, error);
-  free(source);
-  if (status) return status;
-  *(void **)&loaded->run = dlsym(loaded->module, TN_KERNEL_NAME);
-  return loaded->run ? TN_OK : tn_fail(error, TN_UNAVAILABLE, "the C compiler's output holds no kernel");
+  char *sources[TN_LANE_WIDTHS] = {0};
+  tn_status status = tn_joint_sources(device, kernels, count, sources, error);
+  for (int i = 0; i < TN_LANE_WIDTHS; i++) {
+    if (!status) status = load_source(device, sources[i], 32 << i, kernels, count, error);
+    free(sources[i]);
+  }
+  return status;
 }
 
 static void unload(tn_device *device, tn_loaded *loaded) {

@@ -8,18 +8,20 @@
 
 #define TN_KERNEL_NAME "kernel"
 
+enum { TN_LANE_WIDTHS = 2 };
+
 /* A kernel made ready to launch. */
 typedef struct tn_loaded {
   const tn_kernel *kernel;
   void (*run)(const void *arguments, uint64_t first, uint64_t end);
   void *module, *function; /* the function is a GPU's */
   uint64_t cost;
-  int lanes;
+  int lanes, lane_bits;
   bool uneven; /* items differ in how long they take */
 } tn_loaded;
 
 typedef struct tn_backend {
-  tn_status (*load)(tn_device *device, tn_loaded *loaded, tn_error *error);
+  tn_status (*load)(tn_device *device, tn_loaded *kernels, int count, tn_error *error);
   void (*unload)(tn_device *device, tn_loaded *loaded);
   tn_status (*launch)(tn_device *device, const tn_loaded *loaded, tn_lengths lengths, const tn_argument *arguments,
                       tn_error *error);
@@ -49,6 +51,10 @@ const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *ke
 /* Lowers and prints a kernel for the device, and notes its cost. The caller frees the source. */
 tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **source, tn_error *error);
 
+/* The same for those of several that have nothing to run yet, as one source, maybe empty, for each width of lane. Their
+ * names end with their place in the list. A C compiler takes longer over its own headers than over most kernels. */
+tn_status tn_joint_sources(const tn_device *device, tn_loaded *kernels, int count, char *sources[TN_LANE_WIDTHS],
+                           tn_error *error);
 /* The same for the text of a kernel that is no graph. */
 tn_status tn_handwritten_source(const tn_device *device, const char *text, int ports, char **source, tn_error *error);
 

@@ -17,43 +17,42 @@ struct tn_program {
   tn_device *device;
   const tn_graph *graph; /* while compiling */
   tn_schedule *schedule;
-  tn_loaded *kernels;
+  tn_loaded *loaded; /* kernels that are alike are loaded once */
+  int loaded_count, *loaded_as;
   tn_signature signature;
   tn_layout_plan layout;
   reserve temporaries, zeros, verdicts;
 };
 
+static void list_kernels(tn_program *program) {
+  const tn_schedule *schedule = program->schedule;
+  program->loaded = TN_NEW(&program->arena, tn_loaded, schedule->kernel_count);
+  program->loaded_as = TN_NEW(&program->arena, int, schedule->kernel_count);
+  for (int i = 0; i < schedule->kernel_count; i++) {
+    const tn_kernel *kernel = &schedule->kernels[i];
+    int *as = &program->loaded_as[i];
+    while (*as < program->loaded_count &&
+           memcmp(&program->loaded[*as].kernel->key, &kernel->key, sizeof kernel->key) != 0)
+      ++*as;
+    if (*as == program->loaded_count) program->loaded[program->loaded_count++].kernel = kernel;
+  }
+}
+
 static void plan(void *context) {
   tn_program *program = context;
   const tn_target *target = program->device->target;
   program->schedule = tn_make_schedule(&program->arena, program->graph, target ? &target->machine : NULL);
-  program->kernels = TN_NEW(&program->arena, tn_loaded, program->schedule->kernel_count);
+  list_kernels(program);
   program->layout = tn_new_layout_plan(&program->arena, program->schedule);
   tn_find_signature(&program->arena, program->schedule->graph, &program->signature);
-}
-
-/* The kernel that is the same as this one and comes first. Only that is loaded. */
-static tn_loaded *first_like(const tn_program *program, int index) {
-  const tn_kernel *kernels = program->schedule->kernels;
-  int first = 0;
-  while (memcmp(&kernels[first].key, &kernels[index].key, sizeof kernels->key) != 0 ||
-         kernels[first].once != kernels[index].once)
-    first++;
-  return &program->kernels[first];
 }
 
 static tn_status load(tn_program *program, tn_error *error) {
   TN_TRY(tn_graph_status(program->graph, error));
   TN_TRY(tn_arena_attempt(&program->arena, plan, program, error));
-  for (int i = 0; i < program->schedule->kernel_count; i++) {
-    tn_loaded *loaded = &program->kernels[i];
-    *loaded = *first_like(program, i);
-    loaded->module = NULL;
-    if (loaded->kernel) continue;
-    loaded->kernel = &program->schedule->kernels[i];
-    if (program->device->backend.load) TN_TRY(program->device->backend.load(program->device, loaded, error));
-  }
-  return TN_OK;
+  return program->loaded_count
+             ? program->device->backend.load(program->device, program->loaded, program->loaded_count, error)
+             : TN_OK;
 }
 
 tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error) {
@@ -71,8 +70,7 @@ tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error
 
 void tn_program_free(tn_program *program) {
   if (!program) return;
-  for (int i = 0; program->kernels && program->device->backend.unload && i < program->schedule->kernel_count; i++)
-    program->device->backend.unload(program->device, &program->kernels[i]);
+  for (int i = 0; i < program->loaded_count; i++) program->device->backend.unload(program->device, &program->loaded[i]);
   tn_release(program->device, program->temporaries.memory);
   tn_release(program->device, program->zeros.memory);
   tn_release(program->device, program->verdicts.memory);
@@ -146,7 +144,7 @@ static tn_status launch(tn_program *program, int index, tn_lengths lengths, cons
   for (int port = 0; kernel->bindings && port < kernel->binding_count; port++)
     own[port] = bound_to(program, kernel->bindings[port], lengths, arguments);
   if (tn_units_of(kernel, lengths))
-    TN_TRY(program->device->backend.launch(program->device, &program->kernels[index], lengths,
+    TN_TRY(program->device->backend.launch(program->device, &program->loaded[program->loaded_as[index]], lengths,
                                            kernel->bindings ? own : arguments, error));
   return hear_verdict(program, kernel->target, error);
 }

@@ -106,7 +106,7 @@ static void end_kernel(cutting *c) {
   tn_schedule *schedule = c->s->schedule;
   tn_kernel *kernel = &c->kernel;
   kernel->graph = tn_adopt(c->s->arena, c->graph);
-  kernel->key = tn_digest_add(tn_graph_digest(kernel->graph), &kernel->wide, sizeof kernel->wide);
+  kernel->key = tn_digest_add(tn_graph_digest(kernel->graph), (bool[]){kernel->wide, kernel->once}, 2 * sizeof(bool));
   if (kernel->wide) kernel->geometry = tn_choose_geometry(c->s->arena, kernel->graph, c->s->machine);
   schedule->kernels = tn_arena_grow(c->s->arena, schedule->kernels, schedule->kernel_count, sizeof *kernel);
   schedule->kernels[schedule->kernel_count++] = *kernel;

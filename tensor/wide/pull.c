@@ -172,18 +172,20 @@ static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points
   return pull_where(w, node->operands[1], &from, &shown, NULL);
 }
 
+static tn_lane is_finite(tn_puller *w, tn_lane number) { return BY(LT, BY(AND, number, INT32_MAX), 0x7f800000); }
+
 static tn_lanes pull_rescue(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_lanes values = tn_pull(w, node->operands[0], points), kept;
   tn_lane sound = tn_code_truth(w->code, true);
   EACH_POINT (i, points) {
-    sound = OP(AND, sound, OP(FEQ, values.at[i], values.at[i]));
+    sound = OP(AND, sound, is_finite(w, values.at[i]));
     kept.at[i] = tn_code_variable(w->code, values.at[i], tn_point_varies(w, &points->at[i]), UINT32_MAX);
   }
   tn_code_region(w->code, tn_code_any(w->code, tn_code_not(w->code, sound)));
   tn_code_expect(w->code, 0);
   tn_lanes again = tn_pull(w, node->operands[1], points);
   EACH_POINT (i, points)
-    tn_code_assign(w->code, kept.at[i], SELECT(OP(FEQ, values.at[i], values.at[i]), values.at[i], again.at[i]));
+    tn_code_assign(w->code, kept.at[i], SELECT(is_finite(w, values.at[i]), values.at[i], again.at[i]));
   tn_code_close(w->code);
   EACH_POINT (i, points) kept.at[i] = tn_code_read(w->code, kept.at[i]);
   return kept;

@@ -21,11 +21,14 @@ static tn_status load_source(tn_device *device, const char *source, tn_loaded *l
   return status;
 }
 
-static tn_status load(tn_device *device, tn_loaded *loaded, tn_error *error) {
-  char *source = NULL;
-  tn_status status = tn_kernel_source(device, loaded, &source, error);
-  if (!status) status = load_source(device, source, loaded, error);
-  free(source);
+static tn_status load(tn_device *device, tn_loaded *kernels, int count, tn_error *error) {
+  tn_status status = TN_OK;
+  for (tn_loaded *loaded = kernels; !status && loaded < kernels + count; loaded++) {
+    char *source = NULL;
+    status = tn_kernel_source(device, loaded, &source, error);
+    if (!status) status = load_source(device, source, loaded, error);
+    free(source);
+  }
   return status;
 }
 

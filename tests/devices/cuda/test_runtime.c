@@ -2,6 +2,8 @@
 #include "tests/devices/cuda/stand_in.h"
 #include "tests/support/table.h"
 
+#include <simul/ragged.h>
+
 static tn_device *open_device(const char *name) { return tn_device_open(&(tn_device_options){name}, &last_error); }
 
 static void assert_nothing_is_held(void) { cr_assert(!stand_in.allocated && !stand_in.modules && !stand_in.contexts); }
@@ -99,27 +101,31 @@ Test(cuda, all_work_goes_on_the_callers_stream) {
   cr_assert(stand_in.launches > 20 && stand_in.stream == &stream && stand_in.streams == 1);
 }
 
-Test(cuda, ragged_lists_span_many_segments) {
-  enum { ROWS = 40000, WORDS = 2 };
+Test(cuda, a_long_scan_and_its_temporaries_are_as_predicted) {
+  enum { ROWS = 20000, WORDS = 2, ROOM = 3 * ROWS };
   static uint64_t packed[ROWS][WORDS];
-  static int64_t offsets[2][ROWS + 1];
-  static int32_t indices[2][3 * ROWS];
+  static int32_t places[2][ROOM];
   for (int row = 0; row < ROWS; row++)
     for (int i = 0; i < row % 4; i++) packed[row][(row + i) % WORDS] |= 1ULL << (row * 7 + i * 29) % 64;
+  tn_graph *graph = tn_graph_create();
+  tn_output_ragged(1, tn_ragged_from_bits(tn_input(graph, 0, TN_SHARED, TN_U64, TN_SHAPE(TN_BATCH, WORDS)), TN_ANY));
   for (int side = 0; side < 2; side++) {
     tn_device *device = open_device(side ? "cuda" : "cpu");
-    uint64_t *given = tn_allocate(device, sizeof packed, &last_error);
-    int64_t *ends = tn_allocate(device, sizeof *offsets, &last_error);
-    int32_t *found = tn_allocate(device, sizeof *indices, &last_error);
-    assert_ok(tn_upload(device, given, packed, sizeof packed, &last_error));
-    assert_ok(tn_list_true(device, given, ROWS, 64 * WORDS, ends, found, &last_error));
-    assert_ok(tn_download(device, offsets[side], ends, sizeof *offsets, &last_error));
-    assert_ok(tn_download(device, indices[side], found, sizeof *indices, &last_error));
-    tn_release(device, given);
-    tn_release(device, ends);
-    tn_release(device, found);
+    tn_argument ports[] = {{tn_allocate(device, sizeof packed, &last_error)},
+                           {tn_allocate(device, sizeof *places, &last_error), ROOM}};
+    tn_program *program = tn_compile(device, graph, &last_error);
+    tn_report report;
+    size_t before = stand_in.allocated;
+    assert_ok(tn_upload(device, ports[0].data, packed, sizeof packed, &last_error));
+    assert_ok(tn_explain(device, graph, &(tn_question){ROWS, ROOM}, &report, &last_error));
+    assert_ok(tn_run(program, ROWS, ports, &last_error));
+    cr_assert(report.peak_bytes && stand_in.allocated - before == (side ? report.peak_bytes : 0));
+    assert_ok(tn_download(device, places[side], ports[1].data, sizeof *places, &last_error));
+    tn_program_free(program);
+    tn_release(device, ports[0].data);
+    tn_release(device, ports[1].data);
     tn_device_close(device);
   }
-  cr_assert_eq(offsets[1][ROWS], ROWS / 4 * 6);
-  cr_assert(!memcmp(offsets[0], offsets[1], sizeof *offsets) && !memcmp(indices[0], indices[1], sizeof *indices));
+  tn_graph_free(graph);
+  cr_assert(places[1][ROWS / 4 * 6 - 1] && !memcmp(places[0], places[1], sizeof *places));
 }
