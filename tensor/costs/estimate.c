@@ -9,6 +9,31 @@ static double cells_of(const tn_node *node, tn_lengths lengths, bool per_item) {
   return (double)tn_resolved_cells(lengths, node->shape) * (per_item ? (double)lengths.batch : 1);
 }
 
+/* In multiply-adds of whole vectors. Most uniform arithmetic becomes part of an address, or runs beside the vectors. */
+static double weight_of(const tn_code *code, const tn_instruction *x) {
+  if (tn_lane_ops[x->op].flags & TN_LANE_EACH && x->varying) return 16.0 * code->lanes;
+  double each = code->lanes * (x->size * 8 == code->lane_bits ? 2.0 : 10);
+  bool strided = x->varying && x->number != (uint64_t)x->size;
+  switch (x->op) {
+  case TN_LANE_LOOP:
+  case TN_LANE_REGION:
+  case TN_LANE_CLOSE:
+  case TN_LANE_CONSTANT:
+  case TN_LANE_VARIABLE:
+  case TN_LANE_READ:
+  case TN_LANE_ASSIGN: return 0;
+  case TN_LANE_LOAD: return strided ? fmax(each, 6.0 * code->lanes) : 0.5;
+  case TN_LANE_STORE: return strided ? 4.0 * code->lanes : 2;
+  case TN_LANE_GATHER: return each;
+  case TN_LANE_SCATTER: return code->wide ? code->lanes : 4.0 * code->lanes;
+  case TN_LANE_WRITE_BITS: return code->lanes * ((double)code->at[x->operands[2]].number / 16 + 4);
+  case TN_LANE_FDIV:
+  case TN_LANE_FSQRT: return 5;
+  case TN_LANE_CONTINUE_IF: return 1;
+  default: return x->varying ? 1 : 0.15;
+  }
+}
+
 /* The bytes of cache lines that the code touches in a port's memory, if no two accesses share one. */
 static double touched(const tn_code *code, const double *times, int port) {
   double bytes = 0;
@@ -22,10 +47,11 @@ static double touched(const tn_code *code, const double *times, int port) {
   return bytes;
 }
 
-static void count_bytes(tn_demand *demand, const tn_kernel *kernel, const tn_code *code, tn_lengths lengths) {
+static void count_bytes(tn_demand *demand, const tn_kernel *kernel, const tn_code *code, tn_lengths lengths,
+                        double passes) {
   const tn_graph *graph = kernel->graph;
   const double *times = tn_code_times(code);
-  double passes = kernel->wide ? demand->units : ceil(demand->units / code->items);
+
   for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
     if ((node->op != TN_OP_INPUT && node->op != TN_OP_OUTPUT) || tn_layout_of(node) > TN_SHARED) continue;
     double entries = tn_layout_of(node) != TN_SHARED  ? (kernel->once ? 1 : (double)lengths.batch)
@@ -57,8 +83,11 @@ static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node 
 
 tn_demand tn_demand_of(const tn_kernel *kernel, const tn_code *code, tn_lengths lengths) {
   tn_demand demand = {.units = (double)tn_units_of(kernel, lengths)};
-  demand.operations = demand.units * (kernel->wide ? tn_code_work(code) : (double)tn_code_cost(code));
-  count_bytes(&demand, kernel, code, lengths);
+  double passes = kernel->wide ? demand.units : ceil(demand.units / code->items);
+  const double *times = tn_code_times(code);
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
+    if (x->live) demand.operations += passes * times[x - code->at] * weight_of(code, x);
+  count_bytes(&demand, kernel, code, lengths, passes);
   for (int id = 1; id < kernel->graph->count; id++)
     count_jumps(&demand, kernel->graph, &kernel->graph->nodes[id], lengths);
   return demand;

@@ -6,9 +6,6 @@
 
 #include <simul/costs.h>
 
-/* The sizes of data at which the model changes from one rate to the next. */
-enum { TN_NEAR_BYTES = 1 << 20, TN_CACHE_BYTES = 24 << 20 };
-
 typedef struct tn_demand {
   double operations;
   double read, written;             /* bytes */

@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <simul/functions.h>
 
-enum { FROM, TO, FAR_CELLS = 24 << 20, CACHED_CELLS = 1 << 20, JUMPS = 1 << 20, ROUNDS = 64, LEAST_RUNS = 3 };
+enum { FROM, TO, FAR_CELLS = 24 << 20, CACHED_CELLS = 1 << 20, JUMPS = 1 << 20, SIDE = 384, LEAST_RUNS = 3 };
 
 static const double patience_for_rates = 0.04;
 
@@ -33,14 +33,17 @@ tn_status tn_time_graph(tn_device *device, const tn_graph *graph, int64_t batch,
 
 typedef enum strain { STREAMING, JUMPING, COMPUTING } strain;
 
-/* The input has the length TN_ANY, and the output the length TN_BATCH. */
+/* The input has the length TN_ANY, and the output, unless it is a product, the length TN_BATCH. */
 static tn_graph *straining(strain kind) {
   tn_graph *graph = tn_graph_create();
   tn_value all = tn_input(graph, FROM, TN_SHARED, TN_U32, TN_SHAPE(TN_ANY)), x = tn_slice(all, 0, 0, TN_BATCH);
   tn_value scrambled = tn_mul(tn_cast(tn_iota(graph, TN_SHAPE(TN_BATCH)), TN_U32), 0x9e3779b9);
   tn_value below_length = tn_sub(tn_cast(tn_length(graph, TN_ANY), TN_U32), 1);
   if (kind == JUMPING) x = tn_take(all, tn_and(tn_xor(scrambled, tn_shr(scrambled, 15)), below_length));
-  for (int round = 0; kind == COMPUTING && round < ROUNDS; round++) x = tn_xor(tn_add(x, round + 1), tn_shr(x, 3));
+  if (kind == COMPUTING) {
+    tn_value square = tn_reshape(tn_bitcast(tn_slice(all, 0, 0, SIDE * SIDE), TN_F32), TN_SHAPE(SIDE, SIDE));
+    x = tn_matmul(tn_keep(square), tn_keep(square));
+  }
   tn_output(TO, TN_SHARED, x);
   return graph;
 }
@@ -67,7 +70,7 @@ static tn_status measure(tn_device *device, tn_argument *ports, tn_rates *rates,
   TN_TRY(time_strain(device, STREAMING, ports, 1, 1, 1, &rates->launches, error));
   TN_TRY(time_strain(device, JUMPING, ports, FAR_TABLE, JUMPS, JUMPS, &rates->memory_jumps, error));
   TN_TRY(time_strain(device, JUMPING, ports, CACHED_TABLE, JUMPS, JUMPS, &rates->cache_jumps, error));
-  return time_strain(device, COMPUTING, ports, 2 * CACHED_CELLS, 2 * CACHED_CELLS, 0, &rates->operations, error);
+  return time_strain(device, COMPUTING, ports, CACHED_CELLS, 1, 0, &rates->operations, error);
 }
 
 tn_status tn_measure_rates(tn_device *device, tn_rates *rates, tn_error *error) {

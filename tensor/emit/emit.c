@@ -46,10 +46,11 @@ static void surround(const emitter *e, const char *before, tn_lane id, bool vect
 
 static void declare(const emitter *e, const tn_instruction *x) {
   PRINT("%s%s ", x->op == TN_LANE_VARIABLE ? "" : "const ",
-        !x->varying  ? "u64"
-        : x->is_mask ? "mask"
-        : x->doubled ? "doubled"
-                     : "word");
+        !x->varying                            ? "u64"
+        : x->is_mask                           ? "mask"
+        : x->doubled                           ? "doubled"
+        : x->real && x->op == TN_LANE_VARIABLE ? "real"
+                                               : "word");
   value(e, (tn_lane)(x - e->code->at), false);
   PRINT(" = ");
 }
@@ -77,7 +78,8 @@ static bool select_or_zero(const emitter *e, const tn_instruction *x) {
 static char kind_of(const tn_instruction *x) { return (char)(x->doubled ? 'd' : x->varying ? 'v' : 's'); }
 
 static void access(const emitter *e, const tn_instruction *x) {
-  bool often_partial = e->code->wide && x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE) &&
+  bool often_partial = e->code->wide && x->varying &&
+                       (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE || x->op == TN_LANE_SCATTER) &&
                        !tn_code_is_constant(e->code, x->operands[1]);
   PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, often_partial ? "_some" : "", x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
@@ -87,7 +89,7 @@ static void access(const emitter *e, const tn_instruction *x) {
   if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE)) PRINT(", %" PRIu64, x->number);
   for (int i = 1; i < tn_lane_ops[x->op].operands; i++) {
     PRINT(", ");
-    value(e, x->operands[i], x->varying);
+    value(e, x->operands[i], x->varying && (x->op != TN_LANE_STREAM || i > 1));
   }
   PRINT(")");
 }
@@ -123,7 +125,9 @@ static void expression(emitter *e, const tn_instruction *x) {
   case TN_LANE_INDEX: PRINT("v_index() + %d", e->copy * e->code->lanes); break;
   case TN_LANE_ANY: any_lane(e, x->operands[0]); break;
   case TN_LANE_VARIABLE:
-  case TN_LANE_READ: value(e, x->operands[0], x->varying); break;
+    surround(e, x->real ? "v_as_real(" : "", x->operands[0], x->varying, x->real ? ")" : "");
+    break;
+  case TN_LANE_READ: surround(e, x->real ? "v_as_word(" : "", x->operands[0], x->varying, x->real ? ")" : ""); break;
   case TN_LANE_LOAD:
   case TN_LANE_GATHER: access(e, x); break;
   case TN_LANE_LEAD: surround(e, "v_lead(", x->operands[0], true, ")"); break;
@@ -145,9 +149,12 @@ static void statement(emitter *e, const tn_instruction *x) {
   case TN_LANE_CONTINUE_IF: surround(e, "if (!", x->operands[0], false, ") break"); break;
   case TN_LANE_ASSIGN:
     value(e, x->operands[0], false);
-    surround(e, " = ", x->operands[1], x->varying, "");
+    if (e->code->at[x->operands[0]].real) surround(e, " = v_as_real(", x->operands[1], true, ")");
+    else surround(e, " = ", x->operands[1], x->varying, "");
     break;
   case TN_LANE_STORE:
+  case TN_LANE_STREAM:
+  case TN_LANE_PREFETCH:
   case TN_LANE_SCATTER: access(e, x); break;
   case TN_LANE_TOTAL:
   case TN_LANE_LEAST:

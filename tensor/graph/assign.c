@@ -27,8 +27,7 @@ static tn_value splice(tn_site site, tn_value x, const box *where, tn_value valu
   int start = where->start[axis], end = start + where->shape.extent[axis];
   tn_value joined = splice(site, cut(site, x, axis, start, end), where, value, axis + 1);
   if (start) joined = tn_concat(axis, cut(site, x, axis, 0, start), joined);
-  if (end < shape.extent[axis]) return tn_concat(axis, joined, cut(site, x, axis, end, shape.extent[axis]));
-  return tn_reroll(site, joined);
+  return end < shape.extent[axis] ? tn_concat(axis, joined, cut(site, x, axis, end, shape.extent[axis])) : joined;
 }
 
 /* Where a broadcast shows one cell many times, the last value wins. */

@@ -61,7 +61,7 @@ static void copy_node(copier *c, int id) {
   }
   for (int i = 0; i < node.operand_count; i++) operands[i] = c->map[node.operands[i]];
   node.operands = operands;
-  int stand_in = c->rewrite ? c->rewrite(c->to, &node, c->context) : 0;
+  int stand_in = c->rewrite ? c->rewrite(c->to, id, &node, c->context) : 0;
   if (stand_in) {
     c->map[id] = stand_in;
     return;

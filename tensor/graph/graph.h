@@ -69,7 +69,7 @@ enum {
   X(SEGMENTS, "segment_reduce", TN_WIDE | TN_STORED) /* values, ids {operation, tables} */                           \
   X(RESCUE, "rescue", TN_WIDE)                       /* x, what replaces it where it is not finite */                \
   X(KEEP, "keep", TN_WIDE | TN_STORED)               /* x */                                                         \
-  X(CHECK, "check", 0)                               /* x, its first bad entry or INT32_MAX {tn_fault} */            \
+  X(CHECK, "check", 0)                               /* x, its first bad entry or -1 {tn_fault} */                   \
   X(REMARK, "remark", 0)                 /* x {the tn_sparse_form chosen, each form's cost, whether it was named} */ \
   X(PICK, "gather", TN_WIDE)             /* x, an index for each cell {axis} */                                      \
   X(TAKE, "take", TN_PURE | TN_PULLABLE) /* x, index */                                                              \
@@ -236,7 +236,7 @@ tn_status tn_report_fault(const tn_node *verdict, int entry, tn_error *error);
 void tn_copy_nodes(tn_graph *to, const tn_graph *from, const int *roots, int count, int *map);
 
 /* The same, but `rewrite` sees each node first, with its operands already copied, and may return its stand-in. */
-typedef int tn_rewriter(tn_graph *to, const tn_node *node, void *context);
+typedef int tn_rewriter(tn_graph *to, int id, const tn_node *node, void *context);
 void tn_rewrite_nodes(tn_graph *to, const tn_graph *from, const int *roots, int count, int *map, tn_rewriter *rewrite,
                       void *context);
 

@@ -86,8 +86,8 @@ static void estimate(layer l, uint64_t costs[TN_GATHERED + 1]) {
   uint64_t outputs = (uint64_t)tn_shape_of(l.ends).extent[0], terms = (uint64_t)tn_shape_of(l.weights).extent[0];
   uint64_t in_blocks = (rows + 31) / 32 * 32, moving = 100 * (inputs + outputs);
   costs[TN_DENSE] =
-      inputs * outputs > TN_MAX_CELLS ? 0 : (rows * 9 + 600) * inputs * outputs + 2000 * terms + rows * moving;
-  costs[TN_CSR] = inputs > LONGEST_STAGED || rows == 1 ? 0 : in_blocks * (30 * terms + 100 * outputs + 2 * moving);
+      inputs * outputs > TN_MAX_CELLS ? 0 : (rows * 10 + 600) * inputs * outputs + 2000 * terms + rows * moving;
+  costs[TN_CSR] = inputs > LONGEST_STAGED || rows == 1 ? 0 : in_blocks * (36 * terms + 100 * outputs + 2 * moving);
   costs[TN_GATHERED] = rows * (500 * terms + 5000 * outputs + moving);
 }
 

@@ -11,8 +11,9 @@ tn_value tn_checked(tn_site site, tn_value x, tn_value bad, tn_fault fault) {
   if (!graph) return tn_nothing(graph);
   if (tn_node_of(bad)->per_item) bad = tn_across(tn_any(bad));
   if (!tn_shape_of(bad).rank) bad = tn_flatten(bad);
-  tn_value first = tn_reduce_all(TN_MIN, tn_where(bad, tn_places(graph, site, tn_shape_of(bad), 0), INT32_MAX));
-  if (tn_is_splat(tn_node_of(first)) && tn_node_of(first)->data[0] == INT32_MAX) return x;
+  tn_value entries = tn_where(bad, tn_cast(tn_places(graph, site, tn_shape_of(bad), 0), TN_U32), UINT32_MAX);
+  tn_value first = tn_cast(tn_reduce_all(TN_MIN, entries), TN_I32);
+  if (tn_is_splat(tn_node_of(first)) && tn_node_of(first)->data[0] == UINT32_MAX) return x;
   return tn_make(graph, (tn_node){TN_OP_CHECK, tn_type_of(x), tn_shape_of(x), TN_OPERANDS(x.node, first.node),
                                   TN_DATA(fault), .site = site});
 }

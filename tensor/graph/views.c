@@ -186,8 +186,7 @@ static tn_value join(tn_graph *graph, tn_site site, int axis, const tn_value *pa
 tn_value tn_concat_at(tn_site site, int axis, const tn_value *parts, int count) {
   tn_graph *graph = tn_common_graph(site, parts, count);
   if (!graph || !tn_check_fixed_axis(site, "concat", parts[0], &axis)) return tn_nothing(graph);
-  tn_value joined = join(graph, site, axis, parts, count);
-  return tn_is_large(tn_node_of(joined)) ? tn_reroll(site, joined) : joined;
+  return join(graph, site, axis, parts, count);
 }
 
 tn_value tn_stack_at(tn_site site, const tn_value *parts, int count) {

@@ -53,8 +53,8 @@ static uint64_t binary_float(tn_op op, float a, float b) {
   case TN_OP_SUB: return tn_float_bits(a - b);
   case TN_OP_MUL: return tn_float_bits(a * b);
   case TN_OP_DIV: return tn_float_bits(a / b);
-  case TN_OP_MIN: return tn_float_bits(isnan(a) || a < b ? a : b);
-  case TN_OP_MAX: return tn_float_bits(isnan(a) || a > b ? a : b);
+  case TN_OP_MIN: return tn_float_bits(isnan(b) || b < a ? b : a);
+  case TN_OP_MAX: return tn_float_bits(isnan(b) || b > a ? b : a);
   case TN_OP_EQ: return a == b;
   case TN_OP_LT: return a < b;
   default: return a <= b;

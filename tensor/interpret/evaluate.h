@@ -26,7 +26,7 @@ void tn_evaluate(const tn_graph *graph, const tn_node *node, const uint64_t *con
 bool tn_evaluate_rows(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[TN_MAX_OPERANDS],
                       uint64_t *result);
 
-/* Runs a renumbered graph, one item at a time. TN_TILES memory has `tile` items to a tile. */
+/* Runs a graph whose checks are outputs, one item at a time. TN_TILES memory has `tile` items to a tile. */
 tn_status tn_interpret(const tn_graph *graph, int tile, tn_lengths lengths, const tn_argument *arguments,
                        tn_error *error);
 

@@ -195,7 +195,7 @@ static void run_batch(void *context) {
   for (int i = 0; i < count; i++) {
     const tn_node *output = &run->graph->nodes[outputs[i]];
     if (tn_layout_of(output) == TN_SHARED && run->arguments[tn_port_of(output)].data) write_shared(run, output);
-    if (tn_layout_of(output) != TN_VERDICT || *value_of(run, output->operands[0]) == INT32_MAX) continue;
+    if (tn_layout_of(output) != TN_VERDICT || *value_of(run, output->operands[0]) == UINT32_MAX) continue;
     tn_report_fault(output, (int)*value_of(run, output->operands[0]), &run->arena.failure);
     return;
   }

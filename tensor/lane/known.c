@@ -68,6 +68,8 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
   case TN_LANE_FSUB:
   case TN_LANE_FMUL:
   case TN_LANE_FDIV:
+  case TN_LANE_FMIN:
+  case TN_LANE_FMAX:
   case TN_LANE_FMA:
   case TN_LANE_FSQRT:
   case TN_LANE_FROUND:

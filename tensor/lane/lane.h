@@ -52,6 +52,8 @@ enum {
   X(FSUB, fsub, 2, TN_LANE_PURE)                            \
   X(FMUL, fmul, 2, TN_LANE_PURE)                            \
   X(FDIV, fdiv, 2, TN_LANE_PURE)                            \
+  X(FMIN, fmin, 2, TN_LANE_PURE)                            \
+  X(FMAX, fmax, 2, TN_LANE_PURE)                            \
   X(FMA, fma, 3, TN_LANE_PURE)                              \
   X(FSQRT, fsqrt, 1, TN_LANE_PURE)                          \
   X(FROUND, fround, 1, TN_LANE_PURE)                        \
@@ -89,6 +91,8 @@ enum {
   X(LOAD, load, 2, 0)                          /* byte offset, mask {bytes between lanes, or 0} */               \
   X(GATHER, gather, 3, 0)                      /* byte offset, mask, element index */                            \
   X(STORE, store, 3, TN_LANE_EFFECT)           /* byte offset, mask, value {bytes between lanes, or 0} */        \
+  X(STREAM, stream, 3, TN_LANE_EFFECT)         /* byte offset, whether to pass the caches by, a whole vector */  \
+  X(PREFETCH, prefetch, 1, TN_LANE_EFFECT)     /* byte offset */                                                 \
   X(SCATTER, scatter, 4, TN_LANE_EFFECT)       /* byte offset, mask, element index, value */                     \
   X(WRITE_BITS, write_bits, 4, TN_LANE_EFFECT) /* format, channels, cells, port {levels}: from a local memory */ \
   X(TOTAL, total, 1, TN_LANE_EFFECT)           /* value {element}: adds every lane to the memory */              \
@@ -118,6 +122,7 @@ typedef struct tn_instruction {
   uint64_t most;  /* its largest value, if that is less than `maybe`; else the same, once it is added */
   bool is_mask, varying;
   bool doubled;     /* yields or takes 64 bits a lane, in lanes of 32 */
+  bool real;        /* a varying VARIABLE that holds floats, which a C compiler must be told to keep in one register */
   bool live;        /* after pruning */
   bool closed;      /* for a LOOP or REGION: its scope has ended */
   int memory, size; /* which memory is accessed, and the bytes of an element */

@@ -3,8 +3,6 @@
 #include "tensor/interpret/evaluate.h"
 #include "tensor/lower/lower.h"
 
-#include <math.h>
-
 #define OP(name, a, b) tn_code_op(code, TN_LANE_##name, a, b)
 #define BY(name, a, constant) tn_code_by(code, TN_LANE_##name, a, constant)
 
@@ -30,12 +28,10 @@ static tn_lane less(tn_code *code, tn_type type, tn_lane a, tn_lane b) {
 
 static tn_lane extreme(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lane b) {
   if (type == TN_BOOL) return op == TN_OP_MIN ? OP(AND, a, b) : OP(OR, a, b);
-  float bound = tn_bits_float(code->at[b].number);
-  if (type == TN_F32 && tn_code_is_constant(code, b) && !isnan(bound))
-    return tn_code_select(code, op == TN_OP_MIN ? OP(FLE, b, a) : OP(FLE, a, b), b, a);
-  tn_lane first = op == TN_OP_MIN ? less(code, type, a, b) : less(code, type, b, a);
-  if (type == TN_F32) first = OP(OR, first, tn_code_not(code, OP(FEQ, a, a)));
-  return tn_code_select(code, first, a, b);
+  if (type != TN_F32)
+    return tn_code_select(code, op == TN_OP_MIN ? less(code, type, a, b) : less(code, type, b, a), a, b);
+  tn_lane chosen = op == TN_OP_MIN ? OP(FMIN, b, a) : OP(FMAX, b, a);
+  return tn_code_select(code, OP(FEQ, b, b), chosen, b);
 }
 
 /* Complementing a negative number before and after makes an unsigned shift or division round it down. */
@@ -106,8 +102,7 @@ static tn_lane truncate_narrow(tn_code *code, tn_lane x, tn_type to) {
   uint64_t greatest = tn_type_mask(to) ^ sign_of(to);
   tn_lane low = tn_code_word(code, tn_float_bits(0 - (float)sign_of(to)));
   tn_lane high = tn_code_word(code, tn_float_bits(to == TN_I32 ? 0x1.fffffep30F : (float)greatest));
-  tn_lane held = tn_code_select(code, OP(FLT, low, x), x, low);
-  tn_lane whole = OP(TO_I32, tn_code_select(code, OP(FLT, held, high), held, high), 0);
+  tn_lane whole = OP(TO_I32, OP(FMIN, OP(FMAX, x, low), high), 0);
   if (to == TN_I32) whole = tn_code_select(code, OP(FLT, high, x), tn_code_word(code, greatest), whole);
   return wrap(code, to, sign_of(to) ? tn_code_select(code, OP(FEQ, x, x), whole, tn_code_word(code, 0)) : whole);
 }

@@ -134,7 +134,7 @@ static tn_status hear_verdict(tn_program *program, int buffer, tn_error *error) 
   int32_t entry;
   if (!verdict) return TN_OK;
   TN_TRY(tn_download(program->device, &entry, program->verdicts.memory, sizeof entry, error));
-  return entry == INT32_MAX ? TN_OK : tn_report_fault(verdict, entry, error);
+  return entry < 0 ? TN_OK : tn_report_fault(verdict, entry, error);
 }
 
 static tn_status launch(tn_program *program, int index, tn_lengths lengths, const tn_argument *arguments,
@@ -143,6 +143,8 @@ static tn_status launch(tn_program *program, int index, tn_lengths lengths, cons
   tn_argument own[TN_MAX_PORTS];
   for (int port = 0; kernel->bindings && port < kernel->binding_count; port++)
     own[port] = bound_to(program, kernel->bindings[port], lengths, arguments);
+  if (kernel->wide)
+    own[TN_TARGET_PORT].value = tn_buffer_bytes(&program->schedule->buffers[kernel->target], lengths) > TN_CACHE_BYTES;
   if (tn_units_of(kernel, lengths))
     TN_TRY(program->device->backend.launch(program->device, &program->loaded[program->loaded_as[index]], lengths,
                                            kernel->bindings ? own : arguments, error));

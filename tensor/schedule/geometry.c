@@ -2,7 +2,14 @@
  * cells, so they hold for lanes of either width. */
 #include "tensor/schedule/traits.h"
 
-enum { BLOCK_VECTORS = 4, MOST_ROWS = 12, THREAD_ROWS = 4, BLOCKS_OF_ROWS = 16, TURNED_VECTORS = 2 };
+enum {
+  BLOCK_VECTORS = 4,
+  MOST_ROWS = 12,
+  THREAD_ROWS = 4,
+  BLOCKS_OF_ROWS = 16,
+  TURNED_VECTORS = 2,
+  FEWEST_FOLDS = 128
+};
 
 static int lanes_of(const tn_machine *machine) { return machine->vector_bytes ? machine->vector_bytes / 4 : TN_PARTS; }
 static int at_most(int count, int extent) { return extent > 0 && extent < count ? extent : count; }
@@ -52,6 +59,28 @@ static bool shares_loops(const tn_graph *graph) {
   return false;
 }
 
+/* The dimension, if not the last, along which some input lies side by side. Squares of it are loaded and transposed. */
+static int turned_dimension(const tn_graph *graph, const tn_geometry *g) {
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
+    const int64_t *strides = node->op == TN_OP_INPUT ? tn_strides_of(node) : NULL;
+    int last = node->shape.rank - 1, source_last = node->op == TN_OP_VIEW ? node->data_count / 3 - 1 : -1;
+    for (int axis = 0; node->shape.rank == g->rank - 1 && axis < last; axis++) {
+      bool adjacent = strides ? strides[axis] == 1 && strides[last]
+                              : source_last > 0 && tn_view_axes(node)[source_last].from == axis &&
+                                    !tn_spreads_along_row(graph, node);
+      if (adjacent && g->extent[1 + axis] >= TN_PARTS && g->extent[1 + last] >= TN_PARTS) return 1 + axis;
+    }
+  }
+  return TN_NO_DIMENSION;
+}
+
+/* A short row is then one load, which is quicker than a gather of several. */
+static bool gathers_rows(const tn_graph *graph) {
+  for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++)
+    if (node->op == TN_OP_TAKE && tn_operand(graph, node, 0)->shape.rank > 1) return true;
+  return false;
+}
+
 tn_geometry tn_choose_geometry(tn_arena *arena, const tn_graph *graph, const tn_machine *machine) {
   const tn_node *output = &graph->nodes[graph->count - 1], *root = tn_operand(graph, output, 0);
   tn_traits traits = tn_kernel_traits(arena, graph)[output->operands[0]];
@@ -87,10 +116,19 @@ tn_geometry tn_choose_geometry(tn_arena *arena, const tn_graph *graph, const tn_
     g.form = TN_BY_RUNS;
     g.tail = !tn_is_ragged_output(output);
     count_runs(&g, root->op == TN_OP_SCAN ? tn_axis_of(root) : 0, graph->nodes[g.rows_of].shape.extent[0], machine);
-  } else if (!traits.loops) {
+  } else if (!traits.loops && machine->vector_bytes && turned_dimension(graph, &g) != TN_NO_DIMENSION) {
+    g.lanes = g.rank - 1;
+    g.row = turned_dimension(graph, &g);
+    g.step[g.lanes] = g.step[g.row] = g.rows = lanes_of(machine);
+  } else if (!traits.loops && !gathers_rows(graph)) {
     lay_lanes_flat(&g, lanes_of(machine));
   } else if (!traits.folds) {
     block_loops(&g, machine, shares_loops(graph));
+  } else if (machine->vector_bytes) {
+    g.lanes = long_dimension_before(&g, g.rank);
+    if (g.lanes != TN_NO_DIMENSION && at_most(FEWEST_FOLDS, g.extent[g.lanes]) == FEWEST_FOLDS)
+      g.step[g.lanes] = lanes_of(machine);
+    else g.lanes = TN_NO_DIMENSION;
   }
   return g;
 }

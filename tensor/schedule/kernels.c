@@ -105,7 +105,7 @@ static void open_source(cutting *c, int id, bool stored) {
 static void end_kernel(cutting *c) {
   tn_schedule *schedule = c->s->schedule;
   tn_kernel *kernel = &c->kernel;
-  kernel->graph = tn_adopt(c->s->arena, c->graph);
+  kernel->graph = tn_renumber(c->s->arena, tn_adopt(c->s->arena, c->graph));
   kernel->key = tn_digest_add(tn_graph_digest(kernel->graph), (bool[]){kernel->wide, kernel->once}, 2 * sizeof(bool));
   if (kernel->wide) kernel->geometry = tn_choose_geometry(c->s->arena, kernel->graph, c->s->machine);
   schedule->kernels = tn_arena_grow(c->s->arena, schedule->kernels, schedule->kernel_count, sizeof *kernel);

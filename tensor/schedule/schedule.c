@@ -8,7 +8,7 @@ typedef struct planner {
   tn_scheduler s;
   tn_write *writes;
   int write_count;
-  int *sources;
+  int *sources, *turns;
   bool *wanted;
 } planner;
 
@@ -41,7 +41,10 @@ static void want(planner *p, int count) {
   while (count--) p->wanted[p->sources[count]] = true;
 }
 
+/* A value is written to its home before it is copied from there. */
 static void add_write(planner *p, tn_write write) {
+  int last = p->turns[write.value] > p->turns[write.ends] ? write.value : write.ends;
+  write.turn = 2 * p->turns[last] + (write.copies || write.ends);
   p->writes = tn_arena_grow(p->s.arena, p->writes, p->write_count, sizeof write);
   p->writes[p->write_count++] = write;
   want(p, tn_sources_of_write(&p->s, &write, p->sources));
@@ -135,9 +138,24 @@ static void deliver(planner *p, tn_write write) {
   (write.copies ? add_write : compute)(p, write);
 }
 
+/* Keeping a stretch of an input takes no copy. */
+static bool borrow(planner *p, int id) {
+  const tn_graph *graph = p->s.graph;
+  const tn_node *kept = &graph->nodes[id], *view = kept->op == TN_OP_KEEP ? tn_operand(graph, kept, 0) : kept;
+  const tn_node *input = view->op == TN_OP_VIEW ? tn_operand(graph, view, 0) : NULL;
+  if (!input || input->op != TN_OP_INPUT || tn_layout_of(input) != TN_SHARED || tn_strides_of(input) ||
+      input->shape.rank != 1 || view->shape.rank != 1 || tn_view_axes(view)->from != 0 ||
+      tn_view_axes(view)->step != 1 || !tn_stays_inside(graph, view, 0))
+    return false;
+  p->s.homes[id] = whole_buffer(tn_port_of(input), view->shape, false);
+  p->s.homes[id].offset = tn_view_axes(view)->start;
+  return true;
+}
+
 static void lodge(planner *p, int id) {
   const tn_node *node = &p->s.graph->nodes[id];
   tn_schedule *schedule = p->s.schedule;
+  if (borrow(p, id)) return;
   if (node->loops || (node->per_item && tn_has_any_length(node->shape)) || llabs(tn_cells(node->shape)) > TN_MAX_CELLS)
     tn_arena_escape(
         p->s.arena, TN_INVALID, node->site,
@@ -161,22 +179,28 @@ static void deliver_output(planner *p, const tn_node *output) {
   (tn_layout_of(output) == TN_VERDICT ? add_write : deliver)(p, write);
 }
 
-/* Operands come before their users, and a value before its copies. */
+/* Numbers the nodes by a walk from the outputs, in which the checks come first and operands before their users. */
+static void number_turns(planner *p, int id, int *count) {
+  const tn_node *node = &p->s.graph->nodes[id];
+  if (p->turns[id]) return;
+  for (int i = 0; i < node->operand_count; i++) number_turns(p, node->operands[i], count);
+  p->turns[id] = ++*count;
+}
+
 static int by_turn(const void *first, const void *second) {
   const tn_write *a = first, *b = second;
-  int64_t keys[][4] = {{a->value > a->ends ? a->value : a->ends, a->copies || a->ends, a->to.buffer, a->to.offset},
-                       {b->value > b->ends ? b->value : b->ends, b->copies || b->ends, b->to.buffer, b->to.offset}};
-  for (int i = 0; i < 4; i++)
-    if (keys[0][i] != keys[1][i]) return keys[0][i] < keys[1][i] ? -1 : 1;
-  return 0;
+  if (a->turn != b->turn) return a->turn - b->turn;
+  return a->to.buffer != b->to.buffer ? a->to.buffer - b->to.buffer
+                                      : (a->to.offset > b->to.offset) - (a->to.offset < b->to.offset);
 }
 
 /* A parent claims its parts before they are given temporaries, because it comes later. The item kernel that writes the
  * remaining outputs runs last, since it may update inputs that the others read. */
 static void plan_kernels(planner *p) {
   const tn_graph *graph = p->s.graph;
-  int outputs[TN_MAX_PORTS], rest = 0;
-  for (int i = 0, count = tn_list_outputs(graph, outputs); i < count; i++)
+  int outputs[TN_MAX_PORTS], count = tn_list_outputs(graph, outputs), rest = 0;
+  for (int i = 0, turns = 0; i < count; i++) number_turns(p, outputs[i], &turns);
+  for (int i = 0; i < count; i++)
     if (p->s.traits[outputs[i]].wide) deliver_output(p, &graph->nodes[outputs[i]]);
     else outputs[rest++] = outputs[i];
   want(p, tn_sources_of_items(&p->s, outputs, rest, p->sources));
@@ -204,6 +228,7 @@ tn_schedule *tn_make_schedule(tn_arena *arena, const tn_graph *given, const tn_m
   planner p = {
       {arena, graph, machine, schedule, tn_decide_traits(arena, graph), TN_NEW(arena, tn_window, graph->count)},
       .sources = TN_NEW(arena, int, graph->count),
+      .turns = TN_NEW(arena, int, graph->count),
       .wanted = TN_NEW(arena, bool, graph->count)};
   plan_kernels(&p);
   return schedule;

@@ -14,7 +14,11 @@ enum { TN_ARRAY_CELLS = 32 }; /* more numbers than this, when an item kernel sto
 
 /* ---- Wide kernels ---- */
 
-/* Their ports are numbered afresh, so that the same work is the same kernel wherever it appears. */
+/* About what one core's own caches hold, and what the last one does. */
+enum { TN_NEAR_BYTES = 1 << 20, TN_CACHE_BYTES = 24 << 20 };
+
+/* Their ports are numbered afresh, so that the same work is the same kernel wherever it appears. The target's value
+ * says whether it is too large for the caches. */
 enum { TN_TARGET_PORT, TN_ANY_PORT, TN_BATCH_PORT, TN_FIRST_SOURCE_PORT };
 
 typedef enum tn_form {

@@ -28,10 +28,10 @@ tn_traits *tn_kernel_traits(tn_arena *arena, const tn_graph *graph);
 /* Whether a VIEW repeats each cell of its source along its own last axis, and in no other way. */
 bool tn_spreads_along_row(const tn_graph *graph, const tn_node *view);
 
-/* canonical.c: the part of `graph` that its outputs need, renumbered, with each CHECK made an output, each REMARK moved
+/* canonical.c: the part of `graph` that its outputs need, with each CHECK made an output, each REMARK moved
  * to the schedule, and operations that do not suit the machine replaced. */
 void tn_make_canonical(tn_arena *arena, tn_schedule *schedule, const tn_graph *graph, const tn_machine *machine);
-/* Renumbers a graph that was built in scratch, and frees it even if that fails. */
+/* Moves a graph that was built in scratch into the arena, and frees it even if it has failed. */
 tn_graph *tn_adopt(tn_arena *arena, tn_graph *built);
 
 /* Part of a buffer, counted in cells. */
@@ -47,6 +47,7 @@ typedef struct tn_write {
   int ends; /* only these rows are written */
   tn_window to;
   bool copies;
+  int turn;
   const char *why; /* it is, in effect, a copy */
 } tn_write;
 

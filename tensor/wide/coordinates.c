@@ -40,8 +40,7 @@ tn_coordinate tn_at_sum(tn_puller *w, tn_coordinate a, tn_coordinate b, int64_t 
   return a;
 }
 
-/* Whether the fixed part rises evenly, and by how much. */
-static bool is_even(const tn_puller *w, const tn_coordinate *place, int64_t *step) {
+bool tn_at_is_even(const tn_puller *w, const tn_coordinate *place, int64_t *step) {
   *step = place->fixed[1] - place->fixed[0];
   EACH_LANE (i)
     if (place->fixed[i] != place->fixed[0] + i * *step) return false;
@@ -50,7 +49,7 @@ static bool is_even(const tn_puller *w, const tn_coordinate *place, int64_t *ste
 
 bool tn_at_varies(const tn_puller *w, tn_coordinate place) {
   int64_t step;
-  return place.scattered || !is_even(w, &place, &step) || step;
+  return place.scattered || !tn_at_is_even(w, &place, &step) || step;
 }
 
 static tn_lane load_constants(tn_puller *w, const int64_t *constants) {
@@ -69,9 +68,10 @@ static tn_lane load_constants(tn_puller *w, const int64_t *constants) {
 
 tn_lane tn_at_lane_value(tn_puller *w, tn_coordinate place) {
   int64_t step;
-  tn_lane value = is_even(w, &place, &step) ? BY(ADD, BY(MUL, tn_code_given(w->code, TN_LANE_INDEX, 0), (uint64_t)step),
-                                                 (uint64_t)place.fixed[0])
-                                            : load_constants(w, place.fixed);
+  tn_lane value =
+      tn_at_is_even(w, &place, &step)
+          ? BY(ADD, BY(MUL, tn_code_given(w->code, TN_LANE_INDEX, 0), (uint64_t)step), (uint64_t)place.fixed[0])
+          : load_constants(w, place.fixed);
   return add_scaled(w, add_scaled(w, value, place.base, 1), place.scattered, 1);
 }
 
@@ -142,12 +142,12 @@ tn_address tn_element_of(tn_puller *w, const tn_node *node, const tn_point *poin
     w->needs_64_bits |= point->item.scattered != 0;
   }
   int64_t first = index.fixed[0], step;
-  address.offset = BY(MUL, add_scaled(w, WORD(first), index.base, 1), (uint64_t)size);
+  address.offset = BY(ADD, add_scaled(w, WORD(0), index.base, size), (uint64_t)first * (uint64_t)size);
   if (!tn_at_varies(w, index)) return address;
   address.mask = OP(AND, address.mask, point->lanes);
   index.base = 0;
   EACH_LANE (i) w->needs_64_bits |= llabs(index.fixed[i] -= first) > INT32_MAX;
-  if (!index.scattered && is_even(w, &index, &step) && step > 0) address.stride = (uint64_t)(step * size);
+  if (!index.scattered && tn_at_is_even(w, &index, &step) && step > 0) address.stride = (uint64_t)(step * size);
   else address.index = tn_at_lane_value(w, index);
   return address;
 }
@@ -158,4 +158,12 @@ tn_address tn_address_of(tn_puller *w, const tn_node *node, const tn_point *poin
   for (int axis = 0; strides && axis < node->shape.rank; axis++)
     index = tn_at_sum(w, index, point->at[axis], strides[axis]);
   return tn_element_of(w, node, point, strides ? index : tn_flat_index(w, node->shape, point));
+}
+
+void tn_prefetch(tn_puller *w, tn_address address, int bytes_further) {
+  if (!w->code->vectors) return;
+  tn_code_share(w->code, (tn_instruction){TN_LANE_PREFETCH,
+                                          {BY(ADD, address.offset, (uint64_t)bytes_further)},
+                                          .memory = address.memory,
+                                          .size = address.size});
 }

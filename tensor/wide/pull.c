@@ -30,6 +30,16 @@ void tn_require(tn_puller *w, tn_point *point, tn_lane condition) {
   *mask = OP(AND, *mask, condition);
 }
 
+/* Left to itself, a processor asks for too little memory ahead of masked loads and short loops. */
+static tn_lane load(tn_puller *w, const tn_node *node, const tn_point *p) {
+  enum { AHEAD = 4096 };
+  tn_address address = tn_address_of(w, node, p);
+  bool large = node->op == TN_OP_INPUT &&
+               (node->per_item || tn_has_any_length(node->shape) || tn_item_bytes(node) > TN_NEAR_BYTES);
+  if (w->reading_ahead && large && address.stride == (uint64_t)address.size) tn_prefetch(w, address, AHEAD);
+  return tn_lower_loaded(w->code, node->type, tn_code_load(w->code, address));
+}
+
 static tn_lane pull_leaf(tn_puller *w, const tn_node *node, const tn_point *p) {
   if (node->op == TN_OP_ITEM) return tn_at_lane_value(w, p->item);
   if (node->op == TN_OP_IOTA) return BY(AND, tn_at_lane_value(w, tn_flat_index(w, node->shape, p)), INT32_MAX);
@@ -37,8 +47,7 @@ static tn_lane pull_leaf(tn_puller *w, const tn_node *node, const tn_point *p) {
   if (tn_is_splat(node)) return tn_lower_constant(w->code, node->type, node->data[0]);
   if (node->op == TN_OP_BOUND || (node->op == TN_OP_INPUT && tn_layout_of(node) == TN_UNIFORM))
     return tn_lower_uniform(w->code, node);
-  if (node->op == TN_OP_CONSTANT || tn_layout_of(node) != TN_PACKED)
-    return tn_lower_loaded(w->code, node->type, tn_code_load(w->code, tn_address_of(w, node, p)));
+  if (node->op == TN_OP_CONSTANT || tn_layout_of(node) != TN_PACKED) return load(w, node, p);
   tn_coordinate byte = tn_flat_index(w, node->shape, p), bit = tn_at_divide(w, &byte, 8);
   tn_point guarded = *p;
   if (!tn_at_varies(w, byte)) tn_require(w, &guarded, tn_at_below(w, byte, (int)tn_item_bytes(node)));
@@ -157,7 +166,11 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
     from.at[i].at[axis] = tn_at_value(w, index.at[i], 1);
     shown.at[i] = OP(LT, index.at[i], tn_extent(w, source.extent[axis]));
   }
-  return pull_where(w, node->operands[0], &from, &shown, NULL);
+  bool was_ahead = w->reading_ahead;
+  w->reading_ahead = false;
+  tn_lanes chosen = pull_where(w, node->operands[0], &from, &shown, NULL);
+  w->reading_ahead = was_ahead;
+  return chosen;
 }
 
 static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points) {
@@ -211,6 +224,9 @@ static tn_lanes compute(tn_puller *w, const tn_node *node, tn_points *points) {
     tn_arena_escape(w->code->arena, TN_INVALID, node->site, "this %s was scheduled inside another kernel",
                     tn_ops[node->op].name);
   EACH_POINT (i, points) result.at[i] = pull_leaf(w, node, &points->at[i]);
+  for (int first = 0; node->op == TN_OP_INPUT && w->code->vectors && first + w->code->lanes <= points->count;
+       first += w->code->lanes)
+    tn_load_turned(w, node, points->at + first, result.at + first);
   return result;
 }
 

@@ -30,10 +30,9 @@ static tn_lanes start_scan(tn_puller *w, const tn_node *node, const tn_points *p
     tn_require(w, &rows.at[i], points->at[i].real);
   }
   tn_lanes starts = tn_pull(w, node->operands[2], &rows);
-  w->needs_64_bits |= tn_type_bits(node->type) == 64;
   EACH_POINT (i, points) {
     tn_lane start = SELECT(points->at[i].real, starts.at[i], WORD(tn_identity((tn_op)node->data[0], node->type)));
-    starts.at[i] = tn_code_variable(w->code, start, true, tn_type_mask(node->type));
+    starts.at[i] = tn_new_total(w, node->type, start, true);
   }
   return starts;
 }
@@ -42,7 +41,9 @@ static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_
   int axis = w->geometry->run - 1;
   tn_lane carried = scan ? start_scan(w, scan, base).at[0] : 0, outer;
   tn_points points = tn_lanes_along(w, base->at, axis, run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
+  w->reading_ahead = true;
   tn_lanes cells = tn_pull(w, values, &points);
+  w->reading_ahead = false;
   if (scan) {
     tn_lane before = tn_code_read(w->code, carried);
     scan_parts(w, scan, &cells, points.count);
@@ -120,6 +121,15 @@ void tn_write_runs(tn_puller *w, tn_points *points) {
   else (g->lanes == TN_NO_DIMENSION ? write_along_lanes : write_in_order)(w, scan, values, points, run);
 }
 
+static void prefetch_entry(tn_puller *w, const tn_node *node, tn_point point, tn_coordinate place) {
+  enum { AHEAD = 32 };
+  tn_coordinate later = tn_at_sum(w, place, tn_at_constant(w, AHEAD), 1);
+  tn_require(w, &point, tn_at_below(w, later, tn_operand(w->graph, node, 1)->shape.extent[0]));
+  tn_lane id = tn_pull_entry(w, node->operands[1], &point, later);
+  point.at[0] = tn_at_sum(w, tn_at_value(w, id, 1), point.at[0], node->shape.extent[0] / (int)node->data[1]);
+  tn_prefetch(w, tn_address_of(w, tn_output_of(w), &point), 0);
+}
+
 void tn_write_segments(tn_puller *w, tn_points *points) {
   const tn_node *node = tn_wide_node(w, tn_root_of(w));
   int tables = (int)node->data[1], each = node->shape.extent[0] / tables;
@@ -131,6 +141,8 @@ void tn_write_segments(tn_puller *w, tn_points *points) {
                     all.expected / tables};
   tn_coordinate place = tn_begin_run(w, own, 1, &outer);
   tn_lane id = tn_pull_entry(w, node->operands[1], points->at, place);
+  if (each < 0 || tn_item_bytes(tn_output_of(w)) / (uint64_t)tables > TN_NEAR_BYTES)
+    prefetch_entry(w, node, *points->at, place);
   tn_code_region(w->code, OP(LT, id, tn_extent(w, each)));
   EACH_POINT (i, points) points->at[i].at[0] = place;
   tn_lanes values = tn_pull(w, node->operands[0], points);

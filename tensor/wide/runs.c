@@ -53,14 +53,11 @@ tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretc
   return points;
 }
 
-tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int pick) {
-  if (a == b && !w->code->at[a].varying) return a;
-  return tn_code_share(w->code, (tn_instruction){TN_LANE_SHUFFLE,
-                                                 {a, b},
-                                                 (uint64_t)((keep & 0xff) | flip << 8 | pick << 16),
-                                                 .maybe = (w->code->at[a].maybe | w->code->at[b].maybe) &
-                                                          UINT64_MAX >> (64 - w->code->lane_bits),
-                                                 .varying = true});
+tn_lane tn_new_total(tn_puller *w, tn_type type, tn_lane start, bool varying) {
+  tn_lane variable = tn_code_variable(w->code, start, varying, tn_type_mask(type));
+  w->code->at[variable].real = varying && type == TN_F32;
+  w->needs_64_bits |= varying && tn_type_bits(type) == 64;
+  return variable;
 }
 
 /* A reduction's running totals. Bools are held as bytes. */
@@ -77,8 +74,7 @@ static totals start_totals(tn_puller *w, const tn_node *node) {
 }
 
 static tn_lane new_total(tn_puller *w, const totals *t, bool varying) {
-  w->needs_64_bits |= varying && tn_type_bits(t->type) == 64;
-  return tn_code_variable(w->code, WORD(tn_identity(t->op, t->type)), varying, tn_type_mask(t->type));
+  return tn_new_total(w, t->type, WORD(tn_identity(t->op, t->type)), varying);
 }
 
 static void hoist_terms(tn_puller *w, const totals *t, tn_points *points) {
@@ -115,28 +111,62 @@ static tn_stretch locate(tn_puller *w, const tn_node *node, tn_point *p) {
   return run;
 }
 
-static tn_lane fold_in_parts(tn_puller *w, const tn_node *node, tn_point base) {
-  if (tn_point_varies(w, &base))
-    tn_arena_escape(w->code->arena, TN_INVALID, node->site, "this reduction was scheduled without lanes of its own");
-  totals t = start_totals(w, node);
-  tn_stretch run = locate(w, node, &base);
+/* One cell's parts, folded as far as one vector. */
+static tn_lane fold_to_vector(tn_puller *w, totals t, tn_point base, tn_stretch run) {
   int vectors = TN_PARTS / w->code->lanes;
-  tn_lanes parts, counted;
+  tn_lanes parts = {0}, counted = {0};
   tn_lane outer;
   hoist_terms(w, &t, &(tn_points){1, &base});
   for (int i = 0; i < vectors; i++) t.variables.at[i] = new_total(w, &t, true);
-  tn_points points = tn_lanes_along(w, &base, tn_axis_of(node), run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
+  tn_points points =
+      tn_lanes_along(w, &base, tn_axis_of(t.node), run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
   EACH_POINT (i, &points) counted.at[i] = points.at[i].lanes;
+  w->reading_ahead = true;
   add_terms(w, &t, &points, &counted);
+  w->reading_ahead = false;
   tn_end_run(w, outer);
   for (int i = 0; i < vectors; i++) parts.at[i] = tn_code_read(w->code, t.variables.at[i]);
   for (int half = vectors / 2; half; half /= 2)
     for (int i = 0; i < half; i++)
       parts.at[i] = tn_lower_binary(w->code, t.op, t.type, parts.at[i], parts.at[i + half]);
-  tn_lane total = parts.at[0];
+  return parts.at[0];
+}
+
+static tn_lane fold_one_cell(tn_puller *w, totals t, const tn_point *point) {
+  tn_point base = *point;
+  tn_stretch run = locate(w, t.node, &base);
+  tn_lane total = fold_to_vector(w, t, base, run);
   for (int half = w->code->lanes / 2; half; half /= 2)
     total = tn_lower_binary(w->code, t.op, t.type, total, tn_shuffle(w, total, total, -1, half, 0));
   return tn_code_add(w->code, (tn_instruction){TN_LANE_LEAD, {total}, .maybe = tn_type_mask(t.type)});
+}
+
+/* Where each lane has a cell of its own, they are taken in turn. Their vectors are then folded in pairs, which takes a
+ * quarter of the work of folding each alone. */
+static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
+  int lanes = w->code->lanes;
+  int folded = tn_new_vectors(w, lanes);
+  tn_lane outer, zero = WORD(0);
+  tn_point base = *point;
+  tn_stretch run = locate(w, t.node, &base);
+  tn_lane_turn turn = tn_begin_each_lane(w, point, &run, &outer);
+  locate(w, t.node, &turn.point);
+  if (!tn_code_is(w->code, turn.exists, true)) tn_code_store(w->code, tn_vector_at(w, folded, turn.lane), zero);
+  tn_code_region(w->code, turn.exists);
+  tn_lane vector = fold_to_vector(w, t, turn.point, run);
+  tn_code_store(w->code, tn_vector_at(w, folded, turn.lane), vector);
+  tn_code_close(w->code);
+  tn_end_run(w, outer);
+  tn_lanes all = {0};
+  for (int i = 0; i < lanes; i++)
+    all.at[i] = BY(AND, tn_code_load(w->code, tn_vector_at(w, folded, WORD(i))), tn_type_mask(t.type));
+  for (int half = lanes / 2; half; half /= 2)
+    for (int i = 0; i < half; i++) {
+      tn_lane lower = tn_shuffle(w, all.at[i], all.at[i + half], ~half, 0, half);
+      all.at[i] =
+          tn_lower_binary(w->code, t.op, t.type, lower, tn_shuffle(w, all.at[i], all.at[i + half], ~half, half, half));
+    }
+  return all.at[0];
 }
 
 /* Runs that differ go side by side, for as long as any of them lasts. */
@@ -160,6 +190,7 @@ static void add_uneven_runs(tn_puller *w, const totals *t, tn_points *points, co
 
 static tn_lanes fold_in_order(tn_puller *w, const tn_node *node, const tn_points *cells) {
   totals t = start_totals(w, node);
+  w->reading_ahead = node->op == TN_OP_RAGGED && !tn_axis_of(node);
   tn_points points = tn_copy_points(w, cells);
   tn_stretch runs[TN_MAX_POINTS] = {0};
   bool even = true;
@@ -188,7 +219,9 @@ tn_lanes tn_pull_fold(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_points bases = tn_copy_points(w, points);
   tn_lanes result = tn_is_along_last(node) ? (tn_lanes){0} : fold_in_order(w, node, points);
   EACH_POINT (i, points) {
-    if (tn_is_along_last(node)) result.at[i] = fold_in_parts(w, node, bases.at[i]);
+    if (tn_is_along_last(node))
+      result.at[i] =
+          (tn_point_varies(w, &bases.at[i]) ? fold_each_lane : fold_one_cell)(w, start_totals(w, node), &bases.at[i]);
     if (node->type == TN_BOOL) result.at[i] = BY(NE, result.at[i], 0);
   }
   return result;

@@ -2,33 +2,17 @@
  * the cache. Each weight then meets the same input of many rows in one vector, and the sums are turned back. */
 #include "tensor/wide/wide.h"
 
-/* Transposes a square of vectors, by exchanging ever smaller blocks. */
-static void transpose(tn_puller *w, tn_lane *vectors) {
-  for (int half = w->code->lanes / 2; half; half /= 2)
-    for (int i = 0; i < w->code->lanes; i++) {
-      if (i & half) continue;
-      tn_lane a = vectors[i], b = vectors[i + half];
-      vectors[i] = tn_shuffle(w, a, b, ~half, 0, half);
-      vectors[i + half] = tn_shuffle(w, a, b, ~half, half, half);
-    }
-}
-
 /* Local memory with `vectors` for each column. */
 typedef struct columns {
   int memory, vectors;
 } columns;
 
 static columns new_columns(tn_puller *w, int count, int vectors) {
-  return (columns){
-      tn_code_memory(w->code, (tn_memory){TN_MEMORY_LOCAL, .count = (int64_t)count * vectors, .changes = true}),
-      vectors};
+  return (columns){tn_new_vectors(w, count * vectors), vectors};
 }
 
 static tn_address in_column(tn_puller *w, columns all, tn_lane column, int vector) {
-  uint64_t size = (uint64_t)w->code->lane_bits / 8, bytes = size * (uint64_t)w->code->lanes;
-  return (tn_address){all.memory, (int)size,
-                      BY(ADD, BY(MUL, column, bytes * (uint64_t)all.vectors), bytes * (uint64_t)vector),
-                      .stride = size};
+  return tn_vector_at(w, all.memory, BY(ADD, BY(MUL, column, (uint64_t)all.vectors), (uint64_t)vector));
 }
 
 /* One vector along the last axis, for each row of a square. */
@@ -48,7 +32,7 @@ static columns turn_inputs(tn_puller *w, int x, const tn_points *rows, int input
     tn_coordinate first = tn_begin_run(w, run, lanes, &outer);
     tn_points points = square(w, rows, which, run, first);
     tn_lanes cells = tn_pull(w, x, &points);
-    transpose(w, cells.at);
+    tn_transpose_lanes(w, &cells);
     for (int i = 0; i < lanes; i++)
       tn_code_store(w->code, in_column(w, turned, BY(ADD, tn_at_lane_value(w, first), (uint64_t)i), which),
                     cells.at[i]);
@@ -65,7 +49,7 @@ static void sum_outputs(tn_puller *w, const tn_node *node, const tn_point *base,
   tn_coordinate within = tn_begin_run(w, tn_whole_run(w, w->code->lanes), 1, &outer),
                 output = tn_at_sum(w, first, within, 1);
   tn_lanes totals;
-  for (int i = 0; i < sums.vectors; i++) totals.at[i] = tn_code_variable(w->code, zero, true, UINT32_MAX);
+  for (int i = 0; i < sums.vectors; i++) totals.at[i] = tn_new_total(w, TN_F32, zero, true);
   tn_code_region(w->code, tn_at_below(w, output, node->shape.extent[last]));
   tn_stretch run =
       tn_row_run(w, node->operands[0], base, output, tn_operand(w->graph, node, 2)->shape.extent[0], false);
@@ -100,7 +84,7 @@ void tn_write_turned(tn_puller *w, tn_points *rows) {
     tn_points points = square(w, rows, which, run, first);
     tn_lanes cells;
     for (int i = 0; i < lanes; i++) cells.at[i] = tn_code_load(w->code, in_column(w, sums, WORD(i), which));
-    transpose(w, cells.at);
+    tn_transpose_lanes(w, &cells);
     tn_remember(w, w->geometry->rows_of, &points, &cells);
     cells = tn_pull(w, tn_root_of(w), &points);
     tn_store_cells(w, &points, &cells);

@@ -47,6 +47,7 @@ typedef struct tn_puller {
   tn_lengths expected; /* only for counting how often loops run */
   struct tn_memo **memos;
   bool needs_64_bits;
+  bool reading_ahead; /* what is loaded now will be followed by what lies after it */
 } tn_puller;
 
 #define OP(name, a, b) tn_code_op(w->code, TN_LANE_##name, a, b)
@@ -56,6 +57,10 @@ typedef struct tn_puller {
 #define EACH_POINT(i, points) for (int i = 0; (i) < (points)->count; (i)++)
 
 static inline const tn_node *tn_wide_node(const tn_puller *w, int id) { return &w->graph->nodes[id]; }
+
+static inline tn_coordinate *tn_along_dimension(tn_point *point, int dimension) {
+  return dimension ? &point->at[dimension - 1] : &point->item;
+}
 
 /* ---- coordinates.c ---- */
 
@@ -68,6 +73,8 @@ tn_coordinate tn_at_lanes(const tn_puller *w, tn_coordinate from, int64_t first)
 tn_coordinate tn_at_sum(tn_puller *w, tn_coordinate a, tn_coordinate b, int64_t scale);
 /* Returns the remainder, and leaves the quotient in `place`. */
 tn_coordinate tn_at_divide(tn_puller *w, tn_coordinate *place, int64_t divisor);
+/* Whether the fixed part rises evenly, and by how much. */
+bool tn_at_is_even(const tn_puller *w, const tn_coordinate *place, int64_t *step);
 bool tn_at_varies(const tn_puller *w, tn_coordinate place);
 tn_lane tn_at_lane_value(tn_puller *w, tn_coordinate place);
 /* Whether it is from 0 up to an extent, which may be a run-time length. */
@@ -77,6 +84,9 @@ tn_coordinate tn_flat_index(tn_puller *w, tn_shape shape, const tn_point *point)
 /* Where a point is in an INPUT, OUTPUT or CONSTANT that is not packed, or with `index` that element of it. */
 tn_address tn_address_of(tn_puller *w, const tn_node *node, const tn_point *point);
 tn_address tn_element_of(tn_puller *w, const tn_node *node, const tn_point *point, tn_coordinate index);
+
+/* Asks for memory that will soon be needed. It need not exist. */
+void tn_prefetch(tn_puller *w, tn_address address, int bytes_further);
 
 /* ---- pull.c ---- */
 
@@ -111,9 +121,28 @@ tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *oute
 void tn_end_run(tn_puller *w, tn_lane outer);
 /* The points that hold `count` entries of a run, from `first`. */
 tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretch run, tn_coordinate first, int count);
-/* Lane i of the result is lane (i & keep) ^ flip, of b if i & pick and otherwise of a. */
-tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int pick);
+tn_lane tn_new_total(tn_puller *w, tn_type type, tn_lane start, bool varying);
 tn_lanes tn_pull_fold(tn_puller *w, const tn_node *node, tn_points *points);
+
+/* ---- lanes.c ---- */
+
+/* Lane i of the result is lane (i & keep) ^ flip, of b if i & pick and otherwise of a. Threads have only a. */
+tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int pick);
+/* The rest are for vectors only. */
+void tn_transpose_lanes(tn_puller *w, tn_lanes *square);
+/* If as many points as there are lanes are neighbours in an input while their lanes are not, loads them the other way
+ * round and transposes them. Otherwise it leaves `cells` as they are. */
+void tn_load_turned(tn_puller *w, const tn_node *input, const tn_point *points, tn_lane *cells);
+int tn_new_vectors(tn_puller *w, int count);
+tn_address tn_vector_at(tn_puller *w, int vectors, tn_lane index);
+
+/* One lane of a point, as a point that is the same in every lane. */
+typedef struct tn_lane_turn {
+  tn_point point;
+  tn_lane lane, exists;
+} tn_lane_turn;
+/* Opens a loop over them, to be ended by tn_end_run(), and narrows `run` to the lane too. */
+tn_lane_turn tn_begin_each_lane(tn_puller *w, const tn_point *point, tn_stretch *run, tn_lane *outer);
 
 /* ---- Writers (write.c, rows.c, sparse.c). The points are those of one unit. ---- */
 

@@ -34,3 +34,23 @@ Test(wide, a_dense_layer_reads_a_packed_observation_in_one_kernel) {
   tn_graph_free(graph);
   table_close(&t);
 }
+
+Test(wide, a_loop_of_items_can_come_between_wide_kernels) {
+  enum { ITEMS = 45, CELLS = 500 };
+  static int32_t x[ITEMS][CELLS], found[ITEMS][CELLS];
+  for (int item = 0; item < ITEMS; item++)
+    for (int cell = 0; cell < CELLS; cell++) x[item][cell] = item + cell % 2;
+  tn_graph *graph = tn_graph_create();
+  tn_value row = tn_input(graph, 0, TN_ROWS, TN_I32, TN_SHAPE(CELLS)), rest = tn_sum(row),
+           digits = tn_number(graph, TN_I32, 0);
+  TN_WHILE (tn_gt(rest, 0), 10, &rest, &digits) {
+    rest = tn_div(rest, 10);
+    digits = tn_add(digits, 1);
+  }
+  tn_output(1, TN_ROWS, tn_mul(row, digits));
+  run_graph("cpu", graph, ITEMS, {x}, {found});
+  for (int item = 0; item < ITEMS; item++)
+    cr_assert_eq(found[item][CELLS - 1], (item + 1) * (item < 2 ? 3 : item < 20 ? 4 : 5));
+  cr_assert_eq(explain_graph(graph, NULL).kernels, 3);
+  tn_graph_free(graph);
+}

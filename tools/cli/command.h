@@ -15,6 +15,8 @@ typedef enum cli_flag {
   CLI_DIVIDE,
   CLI_TURNS,
   CLI_SOURCE,
+  CLI_MARKDOWN,
+  CLI_CELLS,
   CLI_SECONDS,
   CLI_SEED,
   CLI_GAME_NUMBER,
@@ -53,6 +55,7 @@ tn_status cli_show(const cli_request *request, tn_error *error);
 tn_status cli_perft(const cli_request *request, tn_error *error);
 tn_status cli_check(const cli_request *request, tn_error *error);
 tn_status cli_explain(const cli_request *request, tn_error *error);
+tn_status cli_costs(const cli_request *request, tn_error *error);
 tn_status cli_bench(const cli_request *request, tn_error *error);
 
 #endif

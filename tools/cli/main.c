@@ -31,6 +31,10 @@ static const cli_command commands[] = {
      COMPUTES | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_SECONDS), .opens_game = true},
     {"explain", "GAME [OPTION...]", "Show a game's kernels, their costs and the memory that a batch needs", cli_explain,
      1, 1, BATCHED | CLI_BIT(CLI_SOURCE), .opens_game = true},
+    {"costs", "[OPERATION...] [OPTION...]", "Measure the tensor operations, beside their predicted costs", cli_costs, 0,
+     INT_MAX,
+     REPORTS | CLI_BIT(CLI_THREADS) | CLI_BIT(CLI_DEVICE) | CLI_BIT(CLI_SECONDS) | CLI_BIT(CLI_CELLS) |
+         CLI_BIT(CLI_MARKDOWN)},
     {"bench", "[GAME...] [OPTION...]", "Time playouts and observed steps, beside the machine's write speed", cli_bench,
      0, INT_MAX, BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_SECONDS)},
     {"help", "[COMMAND]", "Describe the program or one command", help, 0, 1},

@@ -16,6 +16,9 @@
 
 #define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)
 #define v_select(m, a, b) ((word)_mm256_blendv_ps((__m256)(b), (__m256)(a), (__m256)(m)))
+#define m_bits(m) ((u32)BY_WIDTH(_mm256_movemask_ps((__m256)(m)), _mm256_movemask_pd((__m256d)(m))))
+#define v_fmin(a, b) ((word)_mm256_min_ps((__m256)(a), (__m256)(b)))
+#define v_fmax(a, b) ((word)_mm256_max_ps((__m256)(a), (__m256)(b)))
 #define v_fma(a, b, c) ((word)_mm256_fmadd_ps((__m256)(a), (__m256)(b), (__m256)(c)))
 #define v_fsqrt(a) ((word)_mm256_sqrt_ps((__m256)(a)))
 #define v_fround(a) ((word)_mm256_round_ps((__m256)(a), _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC))

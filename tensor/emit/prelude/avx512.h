@@ -12,6 +12,7 @@
 
 #define m_splat(truth) ((MASK_TYPE)(-(int)(truth)))
 #define m_any(m) ((m) != 0)
+#define m_bits(m) (m)
 #define m_all(m) ((m) == m_splat(1))
 #define m_lane(m, i) ((m) >> (i)&1)
 #define m_and BY_WIDTH(_kand_mask16, _kand_mask8)
@@ -35,6 +36,8 @@
 #define v_feq(a, b) COMPARE_FLOATS(a, _CMP_EQ_OQ, b)
 #define v_flt(a, b) COMPARE_FLOATS(a, _CMP_LT_OQ, b)
 #define v_fle(a, b) COMPARE_FLOATS(a, _CMP_LE_OQ, b)
+#define v_fmin(a, b) ((word)_mm512_min_ps((__m512)(a), (__m512)(b)))
+#define v_fmax(a, b) ((word)_mm512_max_ps((__m512)(a), (__m512)(b)))
 #define v_fma(a, b, c) ((word)_mm512_fmadd_ps((__m512)(a), (__m512)(b), (__m512)(c)))
 #define v_fsqrt(a) ((word)_mm512_sqrt_ps((__m512)(a)))
 #define v_fround(a) ((word)_mm512_roundscale_ps((__m512)(a), _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC))

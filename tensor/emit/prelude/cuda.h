@@ -5,6 +5,9 @@
 
 typedef u64 word;
 typedef bool mask;
+typedef float real;
+#define v_as_real as_float
+#define v_as_word as_bits
 
 enum { WARP = 32, BLOCK_THREADS = 128 };
 #define WHOLE_WARP 0xffffffffU
@@ -28,6 +31,7 @@ enum { WARP = 32, BLOCK_THREADS = 128 };
 
 #define v_load_some v_load
 #define v_store_some v_store
+#define v_scatter_some v_scatter
 
 /* Each lane takes the word of lane (its own & keep) ^ flip. */
 INLINE word v_shuffle(word a, u32 keep, u32 flip) {

@@ -75,6 +75,10 @@ BY_LANE(to_float)
 BY_LANE(from_float)
 BY_LANE(divide)
 
+#ifndef v_fmin
+#define v_fmin(a, b) v_select(v_flt(a, b), a, b)
+#define v_fmax(a, b) v_select(v_flt(b, a), a, b)
+#endif
 #ifndef v_fma
 BY_LANE(fma)
 #endif
@@ -180,8 +184,15 @@ OUTLINE void store_each(u8 *to, int size, mask m, word index, i64 stride, word v
 #ifndef v_gather
 #define v_gather load_each
 #endif
-#ifndef v_scatter
 #define v_scatter(to, size, m, index, value) store_each(to, size, m, index, size, value)
+/* A mask that is often empty, or is random, costs one wrong guess this way instead of one for each lane. */
+#ifdef m_bits
+INLINE void v_scatter_some(u8 *to, int size, mask m, word index, word value) {
+  for (u32 rest = m_bits(m); rest; rest &= rest - 1)
+    s_store(to + (i64)((signed_word)index)[__builtin_ctz(rest)] * size, size, 1, value[__builtin_ctz(rest)]);
+}
+#else
+#define v_scatter_some v_scatter
 #endif
 #ifndef v_load_adjacent
 #define v_load_adjacent(from, size, m) load_each(from, size, m, v_index())
@@ -233,13 +244,31 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
 #define v_store_some(to, size, stride, m, value) \
   ((stride) == (size) && MASKS_SIZE(size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
 
+/* An output too large for the caches need not be read into them first. Memory from malloc() suits only the narrowest
+ * of the instructions that pass them by. */
+INLINE void v_stream(u8 *to, int size, u64 passing, word value) {
+#ifdef __SSE2__
+  if (passing && (u64)to % 16 == 0) {
+    _Pragma("GCC unroll 4") for (int i = 0; i < VECTOR_BYTES / 16; i++)
+        _mm_stream_si128((__m128i *)to + i, (__m128i){(i64)((longs)value)[2 * i], (i64)((longs)value)[2 * i + 1]});
+    return;
+  }
+#endif
+  *(stored_word *)to = value;
+}
+#define s_prefetch(from, size) __builtin_prefetch(from)
+
 /* ---- The frame of a kernel ---- */
 
 #define KERNEL(name) void name(const void *arguments, unsigned long first, unsigned long end)
 #define ARGUMENT(port) ((const argument *)arguments)[port]
 #define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
 /* A wide kernel has its own loop from `item` to `end`. */
+#ifdef __SSE2__
+#define WITH_UNITS for (u64 item = first, once = 1; once; once = 0, _mm_sfence())
+#else
 #define WITH_UNITS for (u64 item = first, once = 1; once; once = 0)
+#endif
 
 /* A call gathers its totals in vectors, and hands them over once. */
 INLINE longs lesser(longs a, longs b) {

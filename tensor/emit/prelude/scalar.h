@@ -104,6 +104,9 @@ INLINE u64 as_bits(float number) {
 #define s_feq(a, b) (as_float(a) == as_float(b))
 #define s_flt(a, b) (as_float(a) < as_float(b))
 #define s_fle(a, b) (as_float(a) <= as_float(b))
+/* Either gives b if the two are equal or unordered. */
+#define s_fmin(a, b) ((u64)(u32)(s_flt(a, b) ? (a) : (b)))
+#define s_fmax(a, b) ((u64)(u32)(s_flt(b, a) ? (a) : (b)))
 #define s_from_i32(a) as_bits((float)(int)(u32)(a))
 /* Only for a float that fits. */
 #define s_to_i32(a) ((u64)(u32)(int)as_float(a))

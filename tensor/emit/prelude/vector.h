@@ -37,6 +37,9 @@ typedef VECTOR(int, VECTOR_BYTES / 4) integers;
 #else
 #define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (word){__VA_ARGS__})
 #endif
+typedef floats real;
+#define v_as_real(a) ((floats)(a))
+#define v_as_word(a) ((word)(a))
 #define v_lead(a) ((u64)(a)[0])
 #define v_splat(number) ((word){0} + (lane)(number))
 #define v_add s_add

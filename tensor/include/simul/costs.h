@@ -50,4 +50,30 @@ typedef struct tn_report {
 tn_status tn_explain(tn_device *device, const tn_graph *graph, const tn_question *question, tn_report *report,
                      tn_error *error);
 
+/* ---- Each operation ---- */
+
+/* Operations that cost alike. docs/costs.md explains the symbols. */
+typedef struct tn_operation {
+  const char *name;
+  const char *members; /* their names after tn_, separated by spaces */
+  const char *time, *space, *gpu_time, *gpu_space;
+  const char *notes;
+} tn_operation;
+
+/* NULL past the last. */
+const tn_operation *tn_operation_at(int index);
+
+typedef struct tn_measurement {
+  tn_report predicted;
+  double seconds;
+  uint64_t held_bytes;
+} tn_measurement;
+
+enum { TN_FEWEST_MEASURED = 1 << 14 };
+
+/* Runs an example on about that many floats, for `patience` seconds, and gives its least time. With no patience, it is
+ * only explained. */
+tn_status tn_measure_operation(tn_device *device, int index, int cells, double patience, tn_measurement *found,
+                               tn_error *error);
+
 #endif
