@@ -5,7 +5,8 @@ set(SIMUL_TEST_CACHE "${PROJECT_BINARY_DIR}/cache" CACHE PATH "Where kernels tha
 
 function(simul_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${SIMUL_TEST_CACHE}")
+  # Tests run side by side, so a thread that spun while it waited would take another's core.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${SIMUL_TEST_CACHE};OMP_WAIT_POLICY=passive")
 endfunction()
 
 if(PkgConfig_FOUND)

@@ -80,6 +80,8 @@ static tn_status step(const trial *t, side *s, int64_t number, tn_error *error) 
   s->out.legal_format = (tn_format)(number / 2 % (TN_AS_BITS + 1));
 
   TN_TRY(sim_batch_sample(s->batch, s->actions, error));
+  /* The last step's mask serves as logits. */
+  if (number % 10 == 8) TN_TRY(sim_batch_sample_logits(s->batch, s->out.legal, s->actions, error));
   return sim_batch_step(s->batch, s->actions, &s->out, error);
 }
 

@@ -3,13 +3,13 @@
  *   compare-graphs DEVICE FIRST_SEED COUNT [LARGEST_BATCH]
  *
  * It needs no test framework, so that it also runs under an emulator or on a GPU machine. It exits with 77 if the
- * device is not there. With 8 graphs or more, it also checks that they cover the whole table of operations. */
+ * device is not there. With 16 graphs or more, it also checks that they cover the whole table of operations. */
 #include "tensor/graph/graph.h"
 #include "tests/devices/random_graph.h"
 
 #include <stdlib.h>
 
-enum { SKIPPED = 77, ENOUGH_TO_COVER = 8 };
+enum { SKIPPED = 77, ENOUGH_TO_COVER = 16 };
 
 static tn_status compare_graph(tn_device *const devices[2], uint64_t seed, int operations, int64_t largest,
                                bool *covered, tn_error *error) {

@@ -1,16 +1,11 @@
 /* Grows a graph by applying random operations to a pool of values. Operands are cast and cut to fit, so that every
  * graph is valid, while indices, shifts and divisors are left as wild as they come. */
-#include "tests/devices/random_graph.h"
+#include "tests/devices/grower.h"
 
-#include "tensor/graph/build.h"
-#undef TN_HERE
-#define TN_HERE ((tn_site){__FILE__, __LINE__})
-
-#include <simul/ragged.h>
+#include <simul/functions.h>
 #include <string.h>
 
 enum {
-  POOL = 512,
   MAX_OUTPUTS = 48,
   WIDE_OUTPUTS = 2,
   SMALL_NUMBERS = 100,
@@ -18,14 +13,6 @@ enum {
   WIDE_CELLS = 6000,
   ARRAY_LENGTH = 40
 };
-
-typedef struct grower {
-  random_graph made;
-  uint64_t random;
-  tn_value pool[POOL], arrays[2], table;
-  int count, depth;
-  bool wide, narrow;
-} grower;
 
 uint64_t next_random(uint64_t *state) {
   uint64_t z = *state += 0x9e3779b97f4a7c15;
@@ -52,7 +39,7 @@ uint64_t random_cell(uint64_t *state, tn_type type) {
   return result;
 }
 
-static int below(grower *g, int bound) { return (int)(next_random(&g->random) % (uint64_t)bound); }
+int below(grower *g, int bound) { return (int)(next_random(&g->random) % (uint64_t)bound); }
 static tn_type any_type(grower *g) {
   tn_type type = below(g, 3) ? (tn_type)below(g, TN_F32 + 1) : g->wide ? TN_F32 : TN_BOOL;
   return g->narrow && tn_type_bytes(type) == 8 ? any_type(g) : type;
@@ -73,7 +60,7 @@ static tn_shape any_shape(grower *g, tn_type type) {
   return fits(g, type, shape) ? shape : any_shape(g, type);
 }
 
-static tn_value reform(grower *g, tn_value x, tn_type type, tn_shape shape) {
+tn_value reform(grower *g, tn_value x, tn_type type, tn_shape shape) {
   if (tn_same_shape(tn_shape_of(x), shape)) return tn_cast(x, type);
   int cells = (int)tn_cells(shape), had = (int)tn_cells(tn_shape_of(x));
   tn_value flat = tn_flatten(type == TN_BOOL ? tn_cast(x, type) : x);
@@ -81,7 +68,7 @@ static tn_value reform(grower *g, tn_value x, tn_type type, tn_shape shape) {
   return tn_cast(tn_reshape(tn_slice(flat, 0, below(g, had), cells), shape), type);
 }
 
-static tn_value some(grower *g, tn_type type, tn_shape shape) { return reform(g, pick(g), type, shape); }
+tn_value some(grower *g, tn_type type, tn_shape shape) { return reform(g, pick(g), type, shape); }
 
 static tn_value some_index(grower *g, int range, tn_shape shape) {
   tn_type type = any_integer(g);
@@ -89,7 +76,7 @@ static tn_value some_index(grower *g, int range, tn_shape shape) {
   return below(g, 3) ? tn_mod(tn_cast(index, TN_I32), range + 1) : index;
 }
 
-static tn_value constant(grower *g, tn_type type, tn_shape shape) {
+tn_value constant(grower *g, tn_type type, tn_shape shape) {
   static _Thread_local char data[8 * WIDE_CELLS];
   for (int64_t i = 0; i < tn_cells(shape); i++) {
     uint64_t cell = random_cell(&g->random, type);
@@ -98,7 +85,7 @@ static tn_value constant(grower *g, tn_type type, tn_shape shape) {
   return tn_constant(g->made.graph, type, shape, data);
 }
 
-static tn_value partner(grower *g, tn_type type, tn_shape shape) {
+tn_value partner(grower *g, tn_type type, tn_shape shape) {
   int kind = below(g, 6);
   if (kind < 2) shape = TN_SCALAR;
   return kind % 3 ? some(g, type, shape) : constant(g, type, shape);
@@ -226,81 +213,6 @@ static tn_value used_array(grower *g, tn_value x) {
   return tn_take(below(g, 4) ? *array : before, some_index(g, ARRAY_LENGTH, TN_SCALAR));
 }
 
-static tn_binary any_fold(grower *g) { return below(g, 2) ? TN_ADD : below(g, 2) ? TN_MIN : TN_MAX; }
-
-static tn_value sound_index(grower *g, int range, tn_shape shape) { return tn_mod(some(g, TN_I32, shape), range); }
-
-/* Rows of up to 30 values, which may stop short of the last value. */
-static tn_ragged cut_into_rows(grower *g, tn_value x, int rows) {
-  tn_value length = tn_length(x.graph, tn_shape_of(x).extent[0]);
-  tn_value steps =
-      tn_mod(below(g, 3) ? constant(g, TN_I32, TN_SHAPE(rows)) : some(g, TN_I32, TN_SHAPE(rows)), 1 + below(g, 30));
-  return tn_ragged_from_ends(x, tn_min(tn_scan(TN_ADD, steps, 0), length));
-}
-
-static tn_value ragged(grower *g, tn_value x) {
-  int count = 1 + below(g, 20);
-  bool open = !below(g, 3);
-  tn_ragged rows = cut_into_rows(g, open ? tn_mul(g->table, 0.5) : tn_shape_of(x).rank ? x : tn_flatten(x), count);
-  if (open && tn_node_of(rows.ends)->per_item) return tn_ragged_reduce(any_fold(g), rows);
-  tn_ragged logits = {tn_cast(rows.values, TN_F32), rows.ends};
-  switch (below(g, 6)) {
-  case 0: return tn_ragged_argmax(rows);
-  case 1: return tn_ragged_sample(logits, 7);
-  case 2: rows.values = tn_ragged_softmax(logits); break;
-  case 3: rows.values = tn_ragged_scan(any_fold(g), rows); break;
-  default: return tn_ragged_reduce(any_fold(g), rows);
-  }
-  return open ? tn_slice(rows.values, 0, below(g, 3) - 1, 70) : rows.values;
-}
-
-static tn_value multiplied(grower *g, tn_value x) {
-  int inputs = 1 + below(g, 60), outputs = 1 + below(g, 90), terms = 1 + below(g, 400);
-  tn_shape shape = below(g, 2) ? TN_SHAPE(inputs) : TN_SHAPE(2 + below(g, 40), inputs);
-  x = reform(g, x, below(g, 2) ? TN_BOOL : TN_F32, shape);
-  if (below(g, 2))
-    return tn_matmul(x, below(g, 2) ? constant(g, TN_F32, TN_SHAPE(inputs, outputs))
-                                    : some(g, TN_F32, TN_SHAPE(inputs, outputs)));
-  tn_value ends = tn_min(tn_scan(TN_ADD, tn_mod(constant(g, TN_I32, TN_SHAPE(outputs)), 9), 0), terms);
-  tn_sparse_form form = (tn_sparse_form)below(g, TN_GATHERED + 1);
-  return tn_sparse_matmul(x, tn_ragged_from_ends(constant(g, TN_F32, TN_SHAPE(terms)), ends),
-                          tn_mod(constant(g, TN_I32, TN_SHAPE(terms)), inputs),
-                          form == TN_CSR && shape.rank == 1 ? TN_CHEAPEST : form);
-}
-
-static tn_value scattered(grower *g, tn_value x) {
-  if (!tn_shape_of(x).rank) x = tn_flatten(x);
-  tn_shape shape = tn_shape_of(x), other = shape;
-  int axis = below(g, shape.rank), count = other.extent[axis] = 1 + below(g, 12);
-  tn_value index = sound_index(g, shape.extent[axis], TN_SHAPE(count));
-  switch (below(g, 7)) {
-  case 0: return tn_gather(x, index, axis);
-  case 1: return tn_gather_along(x, sound_index(g, shape.extent[axis], other), axis);
-  case 2: return tn_scatter(x, index, some(g, tn_type_of(x), other), axis);
-  case 3: return tn_segment_reduce(any_fold(g), x, sound_index(g, count, TN_SHAPE(shape.extent[0])), count);
-  case 4:
-    return tn_sorted_segment_reduce(any_fold(g), x,
-                                    tn_scan(TN_MAX, sound_index(g, count, TN_SHAPE(shape.extent[0])), 0), count);
-  case 5: return tn_sample(tn_cast(x, TN_F32), partner(g, TN_BOOL, shape), axis, some(g, TN_U64, TN_SCALAR));
-  default: break;
-  }
-  int width = 1 + below(g, 140);
-  tn_ragged places = tn_ragged_from_mask(some(g, TN_BOOL, TN_SHAPE(count, width)), count * width);
-  return below(g, 2) ? places.values : tn_ragged_to_mask(places, width);
-}
-
-static tn_value across_items(grower *g, tn_value x) {
-  if (tn_shape_of(x).rank > 3) return tn_keep(x);
-  if (below(g, 2)) return tn_cast(tn_mean(tn_across(x), 0), tn_type_of(x));
-  return tn_take(tn_scan(any_fold(g), tn_across(x), 0), tn_item(x.graph));
-}
-
-static tn_value wide_only(grower *g, tn_value x) {
-  static tn_value (*const kinds[])(grower *, tn_value) = {ragged,    ragged,    multiplied,
-                                                          scattered, scattered, across_items};
-  return kinds[below(g, 6)](g, x);
-}
-
 static void grow(grower *g, int operations);
 
 static void trace_body(grower *g, tn_value *variables) {
@@ -344,7 +256,7 @@ static void grow(grower *g, int operations) {
     else if (kind < 12) made = rearranged(g, x);
     else if (kind < 13) made = reduced(g, x);
     else if (kind < 14) made = taken(g, x);
-    else if (kind < 16 + g->wide) made = g->wide ? wide_only(g, x) : searched(g, x);
+    else if (kind < 16 + g->wide) made = g->wide ? grow_wide(g, x, below(g, WIDE_KINDS)) : searched(g, x);
     else if (g->wide) made = kind < 19 ? reduced(g, x) : tn_first(some(g, TN_BOOL, TN_SHAPE(70)));
     else made = kind < 18 || g->depth == 2 ? used_array(g, x) : block(g, x);
     if (fits(g, tn_type_of(made), tn_shape_of(made))) g->pool[g->count++] = made;
@@ -387,6 +299,14 @@ random_graph make_random_graph(uint64_t seed, int operations) {
   grow(g, operations);
   for (int i = 0; i < (wide ? WIDE_OUTPUTS : MAX_OUTPUTS) && g->count - i > first; i++)
     add_output(g, g->pool[wide || i < 8 ? g->count - 1 - i : first + below(g, g->count - first)]);
+  /* Any four wide graphs in a row use every kind. */
+  for (int kind = (int)(seed / 4 % 4); wide && kind < WIDE_KINDS; kind += 4) {
+    tn_value made = grow_wide(
+        g,
+        below(g, 2) ? pick(g) : tn_add(some(g, TN_F32, any_shape(g, TN_F32)), tn_cast(tn_item(g->made.graph), TN_F32)),
+        kind);
+    if (fits(g, tn_type_of(made), tn_shape_of(made))) add_output(g, made);
+  }
   if (!wide) tn_update(stored, g->arrays[0]);
   return g->made;
 }

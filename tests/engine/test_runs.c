@@ -62,7 +62,7 @@ Test(runs, avx512_gives_the_same_checksum) { assert_same_on("cpu:avx512"); }
 Test(runs, the_interpreter_gives_the_same_checksum) {
   sim_game *games[] = {open_game("tic_tac_toe"), open_game("connect_four"), open_game("othello"),
                        open_game("hex"),         open_game("go_9x9"),       open_race(NULL)};
-  for (int i = 0; i < COUNT_OF(games); i++) {
+  for (int i = 0; i < COUNT_OF(games); i++) { /* NOLINT(bugprone-sizeof-expression) */
     assert_same_games(games[i], sim_game_about(games[i])->actions > 9 ? 3 : 50, 0, (sim_machine){"interpreter"});
     sim_game_free(games[i]);
   }

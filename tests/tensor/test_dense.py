@@ -21,14 +21,23 @@ def any_axis(t, shape):
 @on_every_device
 def test_arithmetic_and_comparison_broadcast(t):
     everywhere = FOLDS | {"sub": np.subtract, "mul": np.multiply, "eq": np.equal, "lt": np.less, "le": np.less_equal}
-    integral = {"div": np.floor_divide, "mod": np.mod, "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
+    integral = {
+        "div": np.floor_divide,
+        "mod": np.mod,
+        "and": np.bitwise_and,
+        "or": np.bitwise_or,
+        "xor": np.bitwise_xor,
+    }
     integral |= {"shl": np.left_shift, "shr": np.right_shift}
     cases = [(F32, *pair) for pair in (everywhere | {"div": np.divide}).items()]
     cases += [(TYPES[t.random.integers(1, 9)], *pair) for pair in (everywhere | integral).items()]
     cases += [(TYPES[0], name, (everywhere | integral)[name]) for name in ["and", "or", "xor", "eq", "min", "max"]]
     for dtype, name, function in cases:
         shape = t.shape()
-        (a, x), (b, y) = t.both(dtype, shape, True), t.both(dtype, [n if t.random.random() < 0.6 else 1 for n in shape[1:]], True)
+        (a, x), (b, y) = (
+            t.both(dtype, shape, True),
+            t.both(dtype, [n if t.random.random() < 0.6 else 1 for n in shape[1:]], True),
+        )
         t.expect(t.apply(name, x, y), function(a, b))
 
 
@@ -51,7 +60,13 @@ def test_functions(t):
     a = np.concatenate([every_exponent, t.array(F32, (3000,), True), np.linspace(-110, 90, 9001, dtype=F32)])
     a = np.concatenate([a, np.linspace(-1.5, 1.5, 3001, dtype=F32)])
     x = t.read(a)
-    for name, function in {"neg": np.negative, "abs": np.abs, "round": np.rint, "floor": np.floor, "sqrt": np.sqrt}.items():
+    for name, function in {
+        "neg": np.negative,
+        "abs": np.abs,
+        "round": np.rint,
+        "floor": np.floor,
+        "sqrt": np.sqrt,
+    }.items():
         t.expect(getattr(t, name)(x), function(a))
     for name in ["exp", "log", "tanh"]:
         t.expect(getattr(t, name)(x), getattr(np, name)(a.astype(float)).astype(F32), rtol=3 * 2.0**-23, atol=3e-45)
@@ -116,7 +131,9 @@ def test_gathers_and_scatters_along_any_axis(t):
     for name in [*FOLDS, *FOLDS]:
         shape, dtype = t.shape(cells=800), TYPES[t.random.integers(1, 10)]
         (a, x), axis = t.both(dtype, shape), int(t.random.integers(len(shape)))
-        index = t.random.integers(0, shape[axis], t.shape(2, 40)).astype(t.random.choice([np.int32, np.int64, np.uint16]))
+        index = t.random.integers(0, shape[axis], t.shape(2, 40)).astype(
+            t.random.choice([np.int32, np.int64, np.uint16])
+        )
         row, before = index.ravel(), (slice(None),) * axis
         t.expect(t.gather(x, t.read(index), axis), a.take(index, axis))
         b, y = t.both(dtype, a.take(row, axis).shape)
@@ -165,7 +182,10 @@ def test_concatenation(t):
         parts = t.join(axis, [t.mul(x, y), x, sums, t.neg(sums)])
         expected = np.concatenate([a * b, a, np.maximum.accumulate(b), -np.maximum.accumulate(b)], axis)
         t.expect(parts, expected)
-        t.expect(t.reduce("max", t.join(1 - axis, [parts, t.abs(parts)]), 0), np.concatenate([expected, abs(expected)], 1 - axis).max(0))
+        t.expect(
+            t.reduce("max", t.join(1 - axis, [parts, t.abs(parts)]), 0),
+            np.concatenate([expected, abs(expected)], 1 - axis).max(0),
+        )
 
 
 @on_every_device

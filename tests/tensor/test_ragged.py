@@ -34,7 +34,9 @@ def test_one_result_for_each_row(t):
             t.expect(t.ragged_reduce(name, ragged), expected, atol=0.02 * (name == "add" and dtype == F32))
         t.expect(t.ragged_mean(ragged), [row.sum(0, float) / np.float64(len(row)) for row in rows], atol=1e-5)
         t.expect(t.ragged_lengths(ragged), [len(row) for row in rows])
-        t.expect(t.ragged_find_extreme("max", ragged), [row.argmax(0) if len(row) else np.full(features, -1) for row in rows])
+        t.expect(
+            t.ragged_find_extreme("max", ragged), [row.argmax(0) if len(row) else np.full(features, -1) for row in rows]
+        )
 
 
 @on_every_device
@@ -44,7 +46,9 @@ def test_one_result_for_each_value(t):
         ragged, rows, rest = t.ragged_from_ends(x, t.read(ends)), rows_of(a, ends), a[ends[-1] :]
         b, y = t.both(I32, (len(ends), *features))
         t.expect(t.ragged_spread(ragged, y), np.concatenate([b.repeat([len(row) for row in rows], 0), 0 * rest]))
-        t.expect(t.ragged_scan("add", ragged), np.concatenate([row.cumsum(0, float) for row in [*rows, rest]]), atol=0.01)
+        t.expect(
+            t.ragged_scan("add", ragged), np.concatenate([row.cumsum(0, float) for row in [*rows, rest]]), atol=0.01
+        )
         chances = [softmax(row, True, 0) for row in rows if len(row)]
         t.expect(t.ragged_softmax(ragged), np.concatenate([*chances, 0 * rest]), rtol=1e-5, atol=1e-12)
 
@@ -77,7 +81,11 @@ def test_segments_by_sorted_and_unsorted_ids(t):
         for order in [ids, np.sort(ids)]:
             expected = np.full((count, *features), identity(name, F32), float)
             FOLDS[name].at(expected, order, a)
-            found = t.segment_reduce(name, x, t.read(order), count) if order is ids else t.ragged_reduce(name, t.ragged_from_ids(x, t.read(order), count))
+            found = (
+                t.segment_reduce(name, x, t.read(order), count)
+                if order is ids
+                else t.ragged_reduce(name, t.ragged_from_ids(x, t.read(order), count))
+            )
             t.expect(found, expected, atol=0.02 * (name == "add"))
 
 
@@ -121,7 +129,9 @@ def to_mask(t, x, places):
 
 
 def from_mask(t, x, counts):
-    return t.ragged_from_mask(t.lt(t.expand(t.cast(t.iota(t.handle, (9,)), np.dtype(np.int64)), 0, 4), t.expand(counts, 1, 9)), 10).values
+    return t.ragged_from_mask(
+        t.lt(t.expand(t.cast(t.iota(t.handle, (9,)), np.dtype(np.int64)), 0, 4), t.expand(counts, 1, 9)), 10
+    ).values
 
 
 @pytest.mark.parametrize("device", ["interpreter", "cpu"])
@@ -158,7 +168,10 @@ def test_a_bad_index_or_offset_fails_the_run_and_writes_nothing(device, build, n
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda t, x, i: t.ragged_from_offsets(x, x).values, r"a row of integer offsets, not f32\[4,5\] and f32\[4,5\]"),
+        (
+            lambda t, x, i: t.ragged_from_offsets(x, x).values,
+            r"a row of integer offsets, not f32\[4,5\] and f32\[4,5\]",
+        ),
         (lambda t, x, i: t.segment_reduce("add", x, i, 9), r"an id for each value, not i32\[3\] for f32\[4,5\]"),
         (lambda t, x, i: t.segment_reduce("mul", i, i, 9), "takes TN_ADD, TN_MIN or TN_MAX"),
         (lambda t, x, i: t.segment_reduce("add", i, i, 0), "positive extents"),

@@ -58,7 +58,7 @@ static tn_status collect(const tn_gpu *gpu, nvrtcProgram program, bool compiled,
   compiled = compiled && !gpu->nvrtcGetCUBINSize(program, &size) && size;
   *cubin = (tn_bytes){log && compiled ? malloc(sizeof(tn_cubin_facts) + size) : NULL, sizeof(tn_cubin_facts) + size};
   tn_status status = TN_OK;
-  if (cubin->data) {
+  if (log && cubin->data) {
     tn_cubin_facts facts = {number_before(log, " registers"), number_before(log, " bytes spill stores"),
                             number_before(log, " bytes stack frame"), number_before(log, " bytes smem")};
     memcpy(cubin->data, &facts, sizeof facts);

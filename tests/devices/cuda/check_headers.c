@@ -15,8 +15,10 @@ static const char *const looked_up[] = {
 #include <cuda.h>
 #include <nvrtc.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define X(name, suffix, parameters) \
   _Static_assert(__builtin_types_compatible_p(__typeof__(name), unsigned parameters), #name " has another type");
+/* NOLINTEND(bugprone-macro-parentheses) */
 TN_DRIVER_CALLS(X)
 TN_NVRTC_CALLS(X)
 #undef X

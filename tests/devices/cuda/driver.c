@@ -21,9 +21,8 @@ static _Thread_local int pushed;
   if (!(condition)) return CUDA_ERROR_##failure
 #define IN_CONTEXT REQUIRE(pushed &&stand_in.contexts, INVALID_CONTEXT)
 
-static char *on_host(CUdeviceptr address) {
-  return (char *)(address ^ on_device);
-} /* NOLINT(performance-no-int-to-ptr) */
+/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+static char *on_host(CUdeviceptr address) { return (char *)(address ^ on_device); }
 
 static CUresult use(CUstream stream) {
   stand_in.streams += stream != stand_in.stream;

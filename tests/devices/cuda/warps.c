@@ -51,7 +51,7 @@ static bool meet(warp *w) {
     for (int other = 0; met && other < WARP; other++)
       met = !(own->mask >> other & 1) || (w->lanes[other].state == WAITING && w->lanes[other].mask == own->mask);
     if (met) own->received = w->lanes[own->source].given;
-    freed |= (unsigned)met << i;
+    if (met) freed |= 1U << i;
   }
   for (int i = 0; i < WARP; i++)
     if (freed >> i & 1) w->lanes[i].state = READY;

@@ -156,7 +156,9 @@ class Graph:
             text = libc.fopen(file.name.encode(), b"w")
             question = Question(self.lengths[BATCH], self.lengths[ANY], timed, None, text)
             try:
-                self.library.attempt("tn_explain", self.library.device, self.handle, *map(ctypes.byref, [question, report]))
+                self.library.attempt(
+                    "tn_explain", self.library.device, self.handle, *map(ctypes.byref, [question, report])
+                )
             finally:
                 libc.fclose(Pointer(text))
             return report, file.read()

@@ -32,7 +32,9 @@ ROW_LENGTHS: dict[str, Callable[[Random, int], Any]] = {
     "1 to 4": lambda random, values: random.integers(1, 5, values * 2 // 5),
     "1 to 63": lambda random, values: random.integers(1, 64, values // 32),
     "1,000 to 9,000": lambda random, values: random.integers(1000, 9001, values // 5000),
-    "skewed lengths": lambda random, values: random.permutation(np.maximum(1, values // 13 // np.arange(1, values // 32))),
+    "skewed lengths": lambda random, values: random.permutation(
+        np.maximum(1, values // 13 // np.arange(1, values // 32))
+    ),
 }
 
 
@@ -66,7 +68,11 @@ def table(picks: int, shape: tuple[int, ...], random: Random) -> Data:
 
 def channels(count: int, width: int, random: Random) -> Data:
     scale = random.uniform(0.01, 0.05, width).astype(np.float32)
-    return {"x": floats(random, count, width), "scale": scale, "zero": random.integers(100, 156, width).astype(np.float32)}
+    return {
+        "x": floats(random, count, width),
+        "scale": scale,
+        "zero": random.integers(100, 156, width).astype(np.float32),
+    }
 
 
 def list_cases() -> list[Case]:
@@ -75,13 +81,24 @@ def list_cases() -> list[Case]:
         for kind, millions in [("ragged_sum", 16), ("ragged_sum", 1), ("ragged_max", 16), ("sorted_segment_sum", 16)]
         for lengths in ROW_LENGTHS
     ]
-    cases.append(Case("ragged_sum", "512K vectors of 32 in rows of 1 to 63", partial(rows, "1 to 63", 1 << 19, (32,)), 3))
+    cases.append(
+        Case("ragged_sum", "512K vectors of 32 in rows of 1 to 63", partial(rows, "1 to 63", 1 << 19, (32,)), 3)
+    )
     for values, count in [(16 << 20, 1000), (16 << 20, 500_000), (1 << 20, 30_000)]:
         cases.append(Case("segment_sum", f"{values >> 20}M values into {count:,}", partial(segments, values, count), 3))
     for sizes in [(16384, 512, 256, 16), (4096, 1000, 1000, 100), (4096, 2048, 2048, 20), (300, 784, 500, 40)]:
-        cases.append(Case("sparse_layer", "{:,} rows, {} to {}, {} inputs each".format(*sizes), partial(layer, *sizes), 2))
-    for picks, shape in [(8 << 20, (10_000,)), (8 << 20, (16 << 20,)), (1 << 18, (100_000, 64)), (1 << 20, (1 << 20, 3))]:
-        cases.append(Case("gather", f"{picks:,} from {' x '.join(f'{n:,}' for n in shape)}", partial(table, picks, shape), 1))
+        cases.append(
+            Case("sparse_layer", "{:,} rows, {} to {}, {} inputs each".format(*sizes), partial(layer, *sizes), 2)
+        )
+    for picks, shape in [
+        (8 << 20, (10_000,)),
+        (8 << 20, (16 << 20,)),
+        (1 << 18, (100_000, 64)),
+        (1 << 20, (1 << 20, 3)),
+    ]:
+        cases.append(
+            Case("gather", f"{picks:,} from {' x '.join(f'{n:,}' for n in shape)}", partial(table, picks, shape), 1)
+        )
     for three in [(256, 256, 256), (1024, 1024, 1024), (16384, 512, 256), (1000, 3000, 700), (65536, 84, 128)]:
         cases.append(Case("dense", "{:,} x {:,} x {:,}".format(*three), partial(product, *three), 0.8))
     for kind in ["chain", "quantize", "quantize_by_chips"]:

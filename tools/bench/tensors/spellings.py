@@ -199,7 +199,9 @@ class TensorFlow(Segmented):
         return self.tf.nn.relu(self.tf.nn.bias_add(sums, bias))
 
     def by_ids(self, how: str, ordered: bool, d: Data) -> Ways:
-        yield self.prepare(lambda x, i: getattr(self.tf.math, f"unsorted_segment_{how}")(x, i, d["count"]), d["x"], d["ids"])
+        yield self.prepare(
+            lambda x, i: getattr(self.tf.math, f"unsorted_segment_{how}")(x, i, d["count"]), d["x"], d["ids"]
+        )
         if ordered:
             yield self.prepare(getattr(self.tf.math, f"segment_{how}"), d["x"], d["ids"])
 
@@ -223,7 +225,9 @@ class XLA(Segmented):
         return super().prepare(lambda *given: compiled(*given).block_until_ready(), *map(self.xp.array, arrays))
 
     def by_ids(self, how: str, ordered: bool, d: Data) -> Ways:
-        yield self.prepare(lambda x, i: getattr(self.jax.ops, f"segment_{how}")(x, i, d["count"], ordered), d["x"], d["ids"])
+        yield self.prepare(
+            lambda x, i: getattr(self.jax.ops, f"segment_{how}")(x, i, d["count"], ordered), d["x"], d["ids"]
+        )
 
     def gather(self, d: Data) -> Ways:
         yield self.prepare(lambda x, i: x.at[i].get(mode="promise_in_bounds"), d["x"], d["ids"])

@@ -78,8 +78,19 @@ def main() -> None:
         eigen, workers = build_eigen(Path(stack.enter_context(tempfile.TemporaryDirectory()))), {}
         for name in ["Simul", *arguments.peers, "Copy"]:
             path = arguments.library if name == "Simul" else eigen
-            command = [sys.executable, "-W", "ignore", FOLDER / "worker.py", name, path, threads, str(arguments.seconds)]
-            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment)
+            command = [
+                sys.executable,
+                "-W",
+                "ignore",
+                FOLDER / "worker.py",
+                name,
+                path,
+                threads,
+                str(arguments.seconds),
+            ]
+            worker = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+            )
             workers[name] = stack.enter_context(worker)
         for name, worker in reversed(workers.items()):
             ask(name, worker, next(case for case in CASES.values() if case.kind == "dense"))

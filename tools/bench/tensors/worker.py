@@ -1,5 +1,7 @@
-"""Times one library, in a process of its own: `worker.py LIBRARY PATH THREADS SECONDS`. For each case named on a line of
-standard input, it prints a line of JSON."""
+"""Times one library, in a process of its own: `worker.py LIBRARY PATH THREADS SECONDS`.
+
+For each case named on a line of standard input, it prints a line of JSON.
+"""
 
 import json
 import sys
