@@ -15,7 +15,7 @@ void sim_build_list(sim_slot *slot) {
 
 void sim_build_choose(sim_slot *slot) {
   tn_graph *graph = slot->graph;
-  tn_value ends = tn_cast(tn_input(graph, SIM_LIST_ENDS, TN_SHARED, TN_I64, TN_SHAPE(TN_BATCH)), TN_I32);
+  tn_value ends = tn_keep(tn_cast(tn_input(graph, SIM_LIST_ENDS, TN_SHARED, TN_I64, TN_SHAPE(TN_BATCH)), TN_I32));
   tn_ragged legal = {tn_input(graph, SIM_LIST_ACTIONS, TN_SHARED, TN_I32, TN_SHAPE(TN_ANY)), ends};
   tn_value starts =
       tn_mul(tn_iota(graph, TN_SHAPE(TN_BATCH)), tn_input(graph, SIM_LIST_WIDTH, TN_UNIFORM, TN_I32, TN_SCALAR));

@@ -56,6 +56,8 @@ tn_value tn_settle(tn_graph *graph, tn_site site, tn_value x, tn_type type);
 
 /* A VIEW of x. It can be assigned through, if no step is longer than one. */
 tn_value tn_look(tn_site site, tn_value x, tn_shape shape, const tn_view_axis *axes);
+/* As tn_iota(), but it is a table only if it is small. */
+tn_value tn_counting(tn_graph *graph, tn_site site, tn_shape shape);
 /* Each cell's place along one axis, as i32. */
 tn_value tn_places(tn_graph *graph, tn_site site, tn_shape shape, int axis);
 /* A row, repeated so that it lies along one axis of `shape`. */

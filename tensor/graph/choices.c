@@ -77,8 +77,9 @@ static tn_value row_keys(const rows *r, tn_value logits, tn_value seed) {
   if (!tn_is_integer(tn_type_of(seed))) return tn_reject(graph, site, "a seed is an integer, not %s", TN_LABEL(seed));
   tn_value key = step_key(site, tn_cast(seed, TN_U64), tn_number(graph, TN_U64, 0));
   if (tn_node_of(logits)->per_item && !tn_node_of(seed)->per_item) key = step_key(site, key, tn_item(graph));
-  return tn_same_shape(tn_shape_of(seed), shape) ? key
-                                                 : step_key(site, tn_broadcast(key, shape), tn_iota(graph, shape));
+  return tn_same_shape(tn_shape_of(seed), shape)
+             ? key
+             : step_key(site, tn_broadcast(key, shape), tn_counting(graph, site, shape));
 }
 
 /* The greatest of the logits, each with Gumbel noise added, falls as their softmax does. The noise is a hash of the

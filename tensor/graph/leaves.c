@@ -50,8 +50,14 @@ tn_value tn_constant_at(tn_site site, tn_graph *graph, tn_type type, tn_shape sh
   return data ? tabulate(graph, site, type, shape, data) : tn_reject(graph, site, "a constant's data is NULL");
 }
 
+/* Rules make planes of bools from this, which must fold into constants. */
 tn_value tn_iota_at(tn_site site, tn_graph *graph, tn_shape shape) {
   if (!tn_check_shape(graph, site, shape)) return tn_nothing(graph);
+  if (!tn_is_large(&(tn_node){.type = TN_BOOL, .shape = shape})) return tabulate(graph, site, TN_I32, shape, NULL);
+  return tn_counting(graph, site, shape);
+}
+
+tn_value tn_counting(tn_graph *graph, tn_site site, tn_shape shape) {
   if (!tn_is_large(&(tn_node){.type = TN_I32, .shape = shape})) return tabulate(graph, site, TN_I32, shape, NULL);
   return tn_make(graph, (tn_node){TN_OP_IOTA, TN_I32, shape, .site = site});
 }

@@ -70,8 +70,8 @@ tn_value tn_sparse_by_gathering(tn_graph *graph, const tn_node *sparse) {
 static tn_value densely(tn_site site, layer l) {
   tn_graph *graph = l.x.graph;
   int inputs = last_extent(l.x), outputs = tn_shape_of(l.ends).extent[0];
-  tn_value after =
-      tn_ragged_spread(((tn_ragged){l.weights, l.ends}), tn_cast(tn_add(tn_iota(graph, TN_SHAPE(outputs)), 1), TN_U32));
+  tn_value after = tn_ragged_spread(((tn_ragged){l.weights, l.ends}),
+                                    tn_cast(tn_add(tn_counting(graph, site, TN_SHAPE(outputs)), 1), TN_U32));
   tn_value cells = tn_where(tn_eq(after, 0), UINT32_MAX, tn_add(tn_mul(l.columns, outputs), tn_sub(after, 1)));
   tn_value matrix = tn_fold_segments(site, TN_ADD, l.weights, cells, inputs * outputs);
   tn_value product = tn_matmul(l.x, tn_reshape(matrix, TN_SHAPE(inputs, outputs))), again = in_order(site, l);
@@ -136,6 +136,6 @@ tn_value tn_gather_matmul_at(tn_site site, tn_value x, tn_value weights, tn_valu
   if (shape.rank != 2 || !tn_same_shape(shape, tn_shape_of(columns)))
     return tn_reject(graph, site, "gather_matmul needs weights and columns of one shape [N,F], not %s and %s",
                      TN_LABEL(weights), TN_LABEL(columns));
-  tn_value ends = tn_mul(tn_add(tn_iota(graph, TN_SHAPE(shape.extent[0])), 1), shape.extent[1]);
+  tn_value ends = tn_mul(tn_add(tn_counting(graph, site, TN_SHAPE(shape.extent[0])), 1), shape.extent[1]);
   return tn_sparse_matmul(x, ((tn_ragged){tn_flatten(weights), ends}), tn_flatten(columns), form);
 }

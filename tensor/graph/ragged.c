@@ -44,7 +44,7 @@ tn_ragged tn_ragged_from_offsets_at(tn_site site, tn_value values, tn_value offs
               TN_LABEL(offsets));
     return FAILED(values.graph);
   }
-  tn_value first = tn_eq(tn_iota(values.graph, tn_shape_of(offsets)), 0);
+  tn_value first = tn_eq(tn_counting(values.graph, site, tn_shape_of(offsets)), 0);
   tn_value bad = tn_or(falls_or_overruns(site, values, as_signed(site, offsets)), tn_and(first, tn_ne(offsets, 0)));
   tn_value ends = tn_keep(tn_cast(tn_slice(offsets, 0, 1, length_of(offsets) - 1), TN_I32));
   return (tn_ragged){values, tn_checked(site, ends, bad, TN_BAD_OFFSET)};
@@ -52,7 +52,7 @@ tn_ragged tn_ragged_from_offsets_at(tn_site site, tn_value values, tn_value offs
 
 /* The last value of each row notes where it is, and an empty row ends where the one before it did. */
 tn_value tn_ends_of_ids(tn_site site, tn_value ids, int rows) {
-  tn_value after = tn_add(tn_iota(ids.graph, tn_shape_of(ids)), 1);
+  tn_value after = tn_add(tn_counting(ids.graph, site, tn_shape_of(ids)), 1);
   tn_value last =
       tn_or(tn_ne(ids, tn_slice(ids, 0, 1, length_of(ids))), tn_eq(after, tn_length(ids.graph, length_of(ids))));
   return tn_keep(tn_scan(TN_MAX, tn_place_cells(site, after, tn_where(last, ids, UINT32_MAX), TN_SHAPE(rows)), 0));
@@ -147,7 +147,7 @@ tn_value tn_ragged_to_mask_at(tn_site site, tn_ragged places, int width) {
   tn_shape shape = TN_SHAPE(length_of(places.ends), width);
   if (!tn_check_shape(graph, site, shape)) return tn_nothing(graph);
   tn_value row_after =
-      tn_keep(tn_ragged_spread(places, tn_cast(tn_add(tn_iota(graph, tn_shape_of(places.ends)), 1), TN_U32)));
+      tn_keep(tn_ragged_spread(places, tn_cast(tn_add(tn_counting(graph, site, tn_shape_of(places.ends)), 1), TN_U32)));
   tn_value listed = tn_ne(row_after, 0), columns = tn_as_index(graph, site, "ragged_to_mask", places.values, false);
   columns = tn_checked(site, columns, tn_and(listed, tn_ge(columns, width)), TN_BAD_INDEX);
   tn_value cells = tn_where(listed, tn_add(tn_mul(tn_sub(row_after, 1), width), columns), UINT32_MAX);

@@ -119,7 +119,7 @@ static bool prepare_scatter(tn_site site, tn_value x, tn_value *index, tn_value 
 
 tn_value tn_scatter_at(tn_site site, tn_value x, tn_value index, tn_value updates, int axis) {
   if (!prepare_scatter(site, x, &index, &updates, &axis)) return tn_nothing(x.graph);
-  tn_value counted = tn_cast(tn_add(tn_iota(x.graph, tn_shape_of(index)), 1), TN_U32);
+  tn_value counted = tn_cast(tn_add(tn_counting(x.graph, site, tn_shape_of(index)), 1), TN_U32);
   tn_value last = tn_fold_segments(site, TN_MAX, counted, index, tn_shape_of(x).extent[axis]);
   tn_value updated = tn_along(site, tn_ne(last, 0), tn_shape_of(x), axis);
   return tn_where(updated, tn_pick(site, updates, tn_sub(last, 1), axis), x);
@@ -136,7 +136,8 @@ tn_value tn_scatter_reduce_at(tn_site site, tn_binary op, tn_value x, tn_value i
 /* One round of a stable sort by the lowest bit of the keys, which then drops out. Every round has the same kernels. */
 static void split_by_bit(tn_site site, tn_value *keys, tn_value *order) {
   tn_shape shape = tn_shape_of(*keys);
-  tn_value odd = tn_and(*keys, 1), ones = tn_scan(TN_ADD, odd, 0), place = tn_cast(tn_iota(keys->graph, shape), TN_U32);
+  tn_value odd = tn_and(*keys, 1), ones = tn_scan(TN_ADD, odd, 0),
+           place = tn_cast(tn_counting(keys->graph, site, shape), TN_U32);
   tn_value last = tn_cast(tn_sub(tn_length(keys->graph, shape.extent[0]), 1), TN_U32);
   tn_value to = tn_where(tn_eq(odd, 1), tn_add(tn_sub(last, tn_take(ones, last)), ones), tn_sub(place, ones));
   *order = tn_place_cells(site, *order, to, shape);
@@ -148,7 +149,8 @@ tn_value tn_segments_by_sorting(tn_graph *graph, const tn_node *segments) {
   const tn_site site = segments->site;
   tn_value values = tn_handle(graph, segments->operands[0]), ids = tn_handle(graph, segments->operands[1]);
   int tables = (int)segments->data[1], entries = segments->shape.extent[0], each = entries / tables;
-  tn_value places = tn_cast(tn_iota(graph, tn_shape_of(ids)), TN_U32), all = tn_cast(tn_length(graph, entries), TN_U32);
+  tn_value places = tn_cast(tn_counting(graph, site, tn_shape_of(ids)), TN_U32),
+           all = tn_cast(tn_length(graph, entries), TN_U32);
   tn_value stretch = tn_add(tn_div(tn_cast(tn_length(graph, length_of(ids)), TN_U32), tables), 1);
   tn_value inside = tn_lt(ids, tn_cast(tn_length(graph, each), TN_U32));
   tn_value cells = tables > 1 ? tn_add(tn_mul(tn_div(places, stretch), each), ids) : ids;

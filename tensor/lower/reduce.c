@@ -80,7 +80,7 @@ static tn_lane reduce_bools(tn_lowering *l, tn_op op, const bunch *bunches, int 
   return tn_lower_binary(l->code, op, TN_BOOL, masks, op == TN_OP_MIN ? BY(EQ, words, 0) : BY(NE, words, 0));
 }
 
-/* Floats are combined just as the interpreter does it. */
+/* Floats are combined just as the interpreter does it, apart from steps that cannot change them. */
 static void reduce_floats(tn_lowering *l, const tn_node *node, tn_cell *cells) {
   tn_shape shape = tn_operand(l->graph, node, 0)->shape;
   const tn_cell *terms = tn_cells_of(l, node->operands[0]),
@@ -89,14 +89,16 @@ static void reduce_floats(tn_lowering *l, const tn_node *node, tn_cell *cells) {
   int length = shape.extent[tn_axis_of(node)], inner = (int)tn_span(shape, tn_axis_of(node) + 1, shape.rank);
   int count = tn_is_along_last(node) ? TN_PARTS : 1;
   for (int cell = 0; cell < tn_count(node); cell++) {
-    tn_lane parts[TN_PARTS];
+    tn_lane parts[TN_PARTS] = {0};
     for (int i = 0; i < count; i++) parts[i] = WORD(tn_identity(op, TN_F32));
-    for (int i = 0, at = cell / inner * inner * length + cell % inner; i < length; i++, at += inner)
-      parts[i % count] =
-          factors ? tn_code_ternary(l->code, TN_LANE_FMA, terms[at].value, factors[at].value, parts[i % count])
-                  : tn_lower_binary(l->code, op, TN_F32, parts[i % count], terms[at].value);
+    for (int i = 0, at = cell / inner * inner * length + cell % inner; i < length; i++, at += inner) {
+      tn_lane *part = &parts[i % count], term = terms[at].value;
+      if (factors) *part = tn_code_ternary(l->code, TN_LANE_FMA, term, factors[at].value, *part);
+      else *part = i < count && op != TN_OP_ADD ? term : tn_lower_binary(l->code, op, TN_F32, *part, term);
+    }
     for (int half = count / 2; half; half /= 2)
-      for (int i = 0; i < half; i++) parts[i] = tn_lower_binary(l->code, op, TN_F32, parts[i], parts[i + half]);
+      for (int i = 0; i < half && (factors || i + half < length); i++)
+        parts[i] = tn_lower_binary(l->code, op, TN_F32, parts[i], parts[i + half]);
     cells[cell] = (tn_cell){parts[0], TN_WHOLE};
   }
 }

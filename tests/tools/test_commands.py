@@ -141,3 +141,9 @@ def test_bench_counts_its_outputs_against_memory() -> None:
     assert report("bench", *limited, "--seconds", 0.01, "--batch", fits)["results"][0]["batch"] == fits
     assert 0 < report("bench", *limited, "--seconds", 0.01)["results"][0]["batch"] <= fits
     assert "would fit" in refusal(FAILED, "bench", *limited, "--batch", fits + 1)
+
+
+def test_every_games_rules_fuse_into_single_kernels() -> None:
+    for game in report("games")["games"]:
+        kernels = report("explain", game["name"])["kernels"]
+        assert {k["name"] for k in kernels if k["passes"] > 1} == {"list", "choose"}, game["name"]
