@@ -78,7 +78,7 @@ tn_value tn_reduce_at(tn_site site, tn_binary op, tn_value x, int axis) {
 /* Whole rows are folded first where that keeps their loads side by side. */
 tn_value tn_reduce_all_at(tn_site site, tn_binary op, tn_value x) {
   tn_shape shape = tn_shape_of(x);
-  if (!TN_GRAPH_OF(x)) return tn_nothing(x.graph);
+  if (!x.graph || !TN_GRAPH_OF(x)) return tn_nothing(x.graph);
   if (shape.rank > 1 && tn_is_large(tn_node_of(x)) &&
       (tn_has_any_length(shape) || shape.extent[shape.rank - 1] >= 4 * TN_PARTS))
     return tn_reduce_all(op, tn_reduce(op, x, -1));

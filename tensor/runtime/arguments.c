@@ -41,7 +41,8 @@ void tn_find_signature(tn_arena *arena, const tn_graph *graph, tn_signature *sig
                                                   : 0;
     if (!length) continue;
     int64_t *longest = length == TN_ANY ? &signature->longest.any : &signature->longest.batch;
-    if (*longest > INT32_MAX / cells_for_each_entry(node)) *longest = INT32_MAX / cells_for_each_entry(node);
+    int64_t cells = cells_for_each_entry(node);
+    if (cells > 0 && *longest > INT32_MAX / cells) *longest = INT32_MAX / cells;
     if (length == TN_ANY) open = node, given |= tn_names_port(node);
   }
   if (open && !given)

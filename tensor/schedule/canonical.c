@@ -13,7 +13,7 @@ typedef struct rewriting {
 
 tn_graph *tn_adopt(tn_arena *arena, tn_graph *built) {
   tn_error error;
-  if (tn_graph_status(built, &error)) {
+  if (tn_graph_status(built, &error) || !built) {
     tn_graph_free(built);
     tn_arena_escape(arena, error.status, (tn_site){0}, "%s", error.message);
   }

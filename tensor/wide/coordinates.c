@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument */
 #define EACH_LANE(i) for (int i = 0; (i) < w->code->lanes; (i)++)
 
 static int64_t common_factor(int64_t a, int64_t b) { return b ? common_factor(b, a % b) : llabs(a); }

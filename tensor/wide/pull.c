@@ -56,7 +56,7 @@ static tn_lane pull_leaf(tn_puller *w, const tn_node *node, const tn_point *p) {
 }
 
 static tn_lanes pull_cellwise(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes operands[3], result;
+  tn_lanes operands[3], result = {0};
   for (int which = 0; which < node->operand_count; which++) operands[which] = tn_pull(w, node->operands[which], points);
   EACH_POINT (i, points) {
     tn_lane cells[3] = {0};
@@ -82,7 +82,7 @@ static tn_lanes pull_where(tn_puller *w, int id, tn_points *from, const tn_lanes
 static tn_lanes pull_view(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_shape source = tn_operand(w->graph, node, 0)->shape;
   tn_points from = tn_blank_points(w, points);
-  tn_lanes shown;
+  tn_lanes shown = {0};
   EACH_POINT (i, points) {
     shown.at[i] = tn_code_truth(w->code, true);
     for (int axis = 0; axis < source.rank; axis++) {
@@ -175,7 +175,7 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
 
 static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_points from = tn_copy_points(w, points);
-  tn_lanes shown;
+  tn_lanes shown = {0};
   EACH_POINT (i, points) {
     if (points->at[i].ends != node->operands[0])
       tn_arena_escape(w->code->arena, TN_INVALID, node->site, "this spread was scheduled outside its rows");
@@ -188,7 +188,7 @@ static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points
 static tn_lane is_finite(tn_puller *w, tn_lane number) { return BY(LT, BY(AND, number, INT32_MAX), 0x7f800000); }
 
 static tn_lanes pull_rescue(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes values = tn_pull(w, node->operands[0], points), kept;
+  tn_lanes values = tn_pull(w, node->operands[0], points), kept = {0};
   tn_lane sound = tn_code_truth(w->code, true);
   EACH_POINT (i, points) {
     sound = OP(AND, sound, is_finite(w, values.at[i]));
@@ -205,7 +205,7 @@ static tn_lanes pull_rescue(tn_puller *w, const tn_node *node, tn_points *points
 }
 
 static tn_lanes compute(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes result;
+  tn_lanes result = {0};
   switch (node->op) {
   case TN_OP_VIEW: return pull_view(w, node, points);
   case TN_OP_RESHAPE: return pull_reshape(w, node, points);
@@ -257,7 +257,7 @@ void tn_remember(tn_puller *w, int id, tn_points *points, const tn_lanes *values
 }
 
 tn_lanes tn_pull(tn_puller *w, int id, tn_points *points) {
-  tn_lanes result;
+  tn_lanes result = {0};
   int found = 0;
   digest_points(w, points);
   for (; found < points->count; found++) {

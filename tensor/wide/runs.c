@@ -172,7 +172,7 @@ static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
 /* Runs that differ go side by side, for as long as any of them lasts. */
 static void add_uneven_runs(tn_puller *w, const totals *t, tn_points *points, const tn_stretch *runs) {
   tn_lane counter = tn_code_for(w->code, WORD(0), WORD(INT32_MAX), 1), going = tn_code_truth(w->code, false);
-  tn_lanes counted;
+  tn_lanes counted = {0};
   tn_code_expect(w->code, runs->expected);
   EACH_POINT (i, points) {
     tn_point *p = &points->at[i];

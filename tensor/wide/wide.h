@@ -54,6 +54,7 @@ typedef struct tn_puller {
 #define BY(name, a, constant) tn_code_by(w->code, TN_LANE_##name, a, constant)
 #define WORD(constant) tn_code_word(w->code, (uint64_t)(constant))
 #define SELECT(mask, a, b) tn_code_select(w->code, mask, a, b)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument */
 #define EACH_POINT(i, points) for (int i = 0; (i) < (points)->count; (i)++)
 
 static inline const tn_node *tn_wide_node(const tn_puller *w, int id) { return &w->graph->nodes[id]; }

@@ -91,11 +91,12 @@ tn_value partner(grower *g, tn_type type, tn_shape shape) {
   return kind % 3 ? some(g, type, shape) : constant(g, type, shape);
 }
 
+static tn_value (*const functions[])(tn_site, tn_value) = {tn_sqrt_at, tn_round_at, tn_floor_at,
+                                                           tn_exp_at,  tn_log_at,   tn_tanh_at};
+
 static tn_value cellwise(grower *g, tn_value x) {
   static const tn_binary on_bools[] = {TN_AND, TN_OR, TN_XOR, TN_EQ},
                          on_floats[] = {TN_ADD, TN_SUB, TN_MUL, TN_DIV, TN_MIN, TN_MAX, TN_EQ, TN_LT, TN_LE};
-  static tn_value (*const functions[])(tn_site, tn_value) = {tn_sqrt_at, tn_round_at, tn_floor_at,
-                                                             tn_exp_at,  tn_log_at,   tn_tanh_at};
   tn_type type = tn_type_of(x), other = any_type(g);
   tn_shape shape = tn_shape_of(x);
   tn_value y = partner(g, type, shape);
@@ -307,6 +308,8 @@ random_graph make_random_graph(uint64_t seed, int operations) {
         kind);
     if (fits(g, tn_type_of(made), tn_shape_of(made))) add_output(g, made);
   }
+  /* And any six graphs in a row use every function. */
+  add_output(g, functions[seed % 6](TN_HERE, some(g, TN_F32, TN_SCALAR)));
   if (!wide) tn_update(stored, g->arrays[0]);
   return g->made;
 }

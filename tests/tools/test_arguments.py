@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from program import FAILED, MISTYPED, PROGRAM, REPOSITORY, launch, refusal, report, text
 
-COMMANDS = ["games", "run", "show", "perft", "check", "explain", "bench", "help"]
+COMMANDS = ["games", "run", "show", "perft", "check", "explain", "costs", "bench", "help"]
 
 
 def test_version_is_the_projects() -> None:
