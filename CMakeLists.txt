@@ -52,10 +52,6 @@ add_library(simul_core OBJECT ${core_sources} "${embedded}" "${interface}")
 target_include_directories(simul_core SYSTEM PRIVATE "${XXHASH_FOLDER}")
 target_link_libraries(simul_core PRIVATE simul_settings)
 
-# For the tensor benchmark and the tests against NumPy, which load it from Python.
-add_library(simul-tensor MODULE $<TARGET_OBJECTS:simul_core>)
-target_link_libraries(simul-tensor PRIVATE simul_settings)
-
 include(tools/cmake/kernels.cmake)
 
 add_library(simul games/open.c $<TARGET_OBJECTS:simul_core> $<TARGET_OBJECTS:simul_kernels>)
@@ -66,6 +62,7 @@ include(tools/cmake/add_game.cmake)
 include(tools/cmake/install.cmake)
 
 add_subdirectory(tools/cli)
+add_subdirectory(tools/python)
 if(SIMUL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -73,6 +73,8 @@ sim_game *sim_resolve(const char *spec, const tn_prebuilt *const *prebuilt, tn_e
   }
   sim_hint hint = sim_text_hint(name, names, ROWS);
   if (strcspn(name.start, "./") < (size_t)name.length) hint = (sim_hint){"; the name of a rules file ends in .c"};
+  if (name.length > 3 && !memcmp(name.start + name.length - 3, ".py", 3))
+    hint = (sim_hint){"; a game in Python needs the simul command that pip installs"};
   tn_describe(error, TN_INVALID, "there is no game '%.*s'%s", SIM_SHOWN(name),
               *hint.text ? hint.text : "; `simul games` lists them");
   return NULL;

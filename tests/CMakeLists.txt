@@ -15,6 +15,7 @@ endif()
 
 # These need no framework, so that they build under an emulator and on a GPU machine.
 add_subdirectory(devices)
+add_subdirectory(python)
 
 if(NOT CRITERION_FOUND)
   message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")

@@ -10,10 +10,11 @@ static tn_value is_legal(const sim_slot *slot, tn_value action) {
   return tn_take(sim_slot_in_order(slot, slot->variable[SIM_LEGAL]), action);
 }
 
-/* The slots that a reset applies to: all, if there is no mask. */
+/* The slots that a reset or step applies to: all, if there is no mask. */
 static tn_value is_chosen(const sim_slot *slot) {
-  return tn_or(tn_input(slot->graph, SIM_PORT_MASK, TN_ROWS, TN_BOOL, TN_SCALAR),
-               tn_not(tn_bound(slot->graph, SIM_PORT_MASK)));
+  tn_value chosen = tn_number(slot->graph, TN_BOOL, true);
+  TN_IF (tn_bound(slot->graph, SIM_PORT_MASK), &chosen) chosen = tn_input(slot->graph, SIM_PORT_MASK, TN_ROWS, TN_BOOL, TN_SCALAR);
+  return chosen;
 }
 
 static tn_value next_number(const sim_slot *slot) {
@@ -79,7 +80,7 @@ void sim_build_check(sim_slot *slot) {
   sim_slot_load(slot);
   sim_slot_accept_forcing(slot);
   tn_value action = given_action(slot), allowed = is_legal(slot, action);
-  tn_value moving = tn_and(sim_slot_is_live(slot), tn_bound(slot->graph, SIM_PORT_ACTIONS));
+  tn_value moving = tn_and(tn_and(sim_slot_is_live(slot), is_chosen(slot)), tn_bound(slot->graph, SIM_PORT_ACTIONS));
   tn_value illegal = tn_without(tn_without(moving, allowed), sim_uniform(slot, SIM_PORT_FORFEIT, TN_BOOL));
   TN_IF (tn_bound(slot->graph, SIM_PORT_FORCED), &slot->impossible) {
     sim_slot_call(slot, SIM_PLAY, action);
@@ -97,7 +98,7 @@ void sim_build_step(sim_slot *slot) {
   tn_value thawed = tn_all(tn_eq(tn_input(slot->graph, SIM_PORT_FAULTS, TN_SHARED, TN_U64, TN_SHAPE(SIM_FAULTS)), -1));
   tn_output(SIM_PORT_LATCH, TN_LEAST, tn_where(thawed, tn_number(slot->graph, TN_U64, -1), 0));
   tn_value action = given_action(slot), rewards = sim_no_rewards(slot);
-  tn_value moving = tn_and(sim_slot_is_live(slot), thawed), allowed = is_legal(slot, action);
+  tn_value moving = tn_and(tn_and(sim_slot_is_live(slot), is_chosen(slot)), thawed), allowed = is_legal(slot, action);
   tn_value *reason = &slot->variable[SIM_REASON];
   sim_carried all = SIM_CARRIED(slot, &rewards);
 

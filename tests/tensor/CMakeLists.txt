@@ -1,6 +1,6 @@
 target_compile_definitions(test-tensor PRIVATE HAS_PREBUILT_KERNELS=$<BOOL:${SIMUL_PREBUILT_SETS}>)
 
-if(SIMUL_SANITIZE)
+if(SIMUL_SANITIZE OR NOT TARGET simul-python)
   return()
 endif()
 execute_process(COMMAND ${SIMUL_PYTHON} -B -c "import numpy, pytest" RESULT_VARIABLE no_numpy OUTPUT_QUIET ERROR_QUIET)
@@ -9,6 +9,5 @@ if(no_numpy)
   return()
 endif()
 simul_add_test(peer-numpy ${SIMUL_PYTHON} -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}")
-set_property(TEST peer-numpy APPEND PROPERTY ENVIRONMENT "SIMUL_TENSOR_LIBRARY=$<TARGET_FILE:simul-tensor>"
-  "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/bench/tensors")
+set_property(TEST peer-numpy APPEND PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/bench/tensors:${PROJECT_BINARY_DIR}/python")
 set_tests_properties(peer-numpy PROPERTIES LABELS peer)

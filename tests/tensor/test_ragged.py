@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from binding import ANY, BATCH, TensorError
+from binding import ANY, BATCH
 from test_dense import F32, FOLDS, I32, softmax
 from trial import Trial, on_every_device
 
@@ -157,7 +157,7 @@ def test_a_bad_index_or_offset_fails_the_run_and_writes_nothing(device, build, n
     given = np.array(numbers)
     out = t.write(build(t, t.read(np.ones(1000, F32)), t.read(given)))
     out.view(np.uint8)[...] = 77
-    with pytest.raises(TensorError, match=message):
+    with pytest.raises(ValueError, match=message):
         t.run()
     assert (out.view(np.uint8) == 77).all()
     given[...] = [0, 1, 2, 3]
@@ -189,5 +189,5 @@ def test_a_bad_index_or_offset_fails_the_run_and_writes_nothing(device, build, n
 def test_a_bad_shape_is_named(build, message):
     t = Trial(("cpu",), 0)
     value = build(t, t.read(np.zeros((4, 5), F32)), t.read(np.zeros(3, I32)))
-    with pytest.raises(TensorError, match=message):
+    with pytest.raises(ValueError, match=message):
         t.write(value)

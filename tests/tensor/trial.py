@@ -2,20 +2,19 @@
 
 import functools
 import os
-from pathlib import Path
 
 import numpy as np
-from binding import Graph, Library
+from binding import Graph
 
+from simul._arrays import Place
+from simul._c import c
 
-@functools.cache
-def library(device, threads=0):
-    return Library(Path(os.environ["SIMUL_TENSOR_LIBRARY"]), device, threads)
+place_of = functools.cache(Place)
 
 
 class Trial(Graph):
     def __init__(self, device, seed):
-        super().__init__(library(*device))
+        super().__init__(place_of(*device))
         self.random = np.random.default_rng(seed)
         self.checks = []
 
@@ -50,7 +49,7 @@ class Trial(Graph):
 
     def expect(self, value, expected, rtol=0.0, atol=0.0):
         empty = self.empty_like(value)
-        into = self.array(empty.dtype, empty.shape) if self.c.tn_shape_of(value).extent[0] >= 0 else empty
+        into = self.array(empty.dtype, empty.shape) if c.tn_shape_of(value).extent[0] >= 0 else empty
         self.checks.append((self.write(value, into), np.asarray(expected), rtol, atol))
 
     def finish(self):

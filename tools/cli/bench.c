@@ -34,7 +34,7 @@ static tn_status open_games(bench *b, const cli_request *request, tn_error *erro
     entry *e = &b->entries[i];
     if (request->operand_count) e->name = request->operands[i];
     else e->name = i < shipped ? sim_shipped_rules(i)->name : extra_game;
-    e->game = sim_game_open(e->name, error);
+    e->game = request->open_game(e->name, error);
     if (!e->game) return error->status;
   }
   return TN_OK;

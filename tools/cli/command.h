@@ -31,7 +31,13 @@ typedef enum cli_flag {
 
 #define CLI_BIT(flag) (1u << (flag))
 
+/* As sim_game_open(). The command that pip installs has one that also opens games written in Python. */
+typedef sim_game *cli_opener(const char *spec, tn_error *error);
+/* The whole program, which returns its exit status. */
+int cli_main(int count, char **words, cli_opener *open_game);
+
 typedef struct cli_request {
+  cli_opener *open_game;
   const char **operands;
   int operand_count;
   const char *text[CLI_FLAGS]; /* each flag's value as typed: NULL if it is absent, and empty for a switch */

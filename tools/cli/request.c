@@ -122,7 +122,7 @@ tn_status cli_request_read(const cli_command *command, int count, char **words, 
 
 tn_status cli_request_open(const cli_command *command, cli_request *request, tn_error *error) {
   if (command->opens_game) {
-    request->game = sim_game_open(request->operands[0], error);
+    request->game = request->open_game(request->operands[0], error);
     if (!request->game) return error->status;
   }
   if (!takes(command, CLI_DEVICE)) return TN_OK;

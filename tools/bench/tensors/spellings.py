@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from binding import Graph, Library
+from binding import Graph
 from cases import Data
+
+from simul._arrays import Place
 
 Ways = Iterator[Callable[[], Any]]
 
 
 class Simul:
     def __init__(self, threads: int, path: Path) -> None:
-        self.library = Library(path, threads=threads)
+        self.place = Place("cpu", threads)
 
     def __getattr__(self, kind: str) -> Callable[[Data], Ways]:
         def ways(d: Data) -> Ways:
-            g = self.graph = Graph(self.library)
+            g = self.graph = Graph(self.place)
             out = g.write(getattr(self, f"build_{kind}")(g, g.read(d["x"]), d))
 
             def run() -> Any:

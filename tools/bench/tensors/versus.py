@@ -32,10 +32,7 @@ def read_arguments() -> argparse.Namespace:
     add("--cases", default="", help="only those whose name holds this text")
     add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--seconds", type=float, default=0.3, help="the length of each measurement (default: 0.3)")
-    add("--library", type=Path, default=FOLDER.parents[2] / "build/libsimul-tensor.so", help="Simul's tensor library")
     arguments = parser.parse_args()
-    if not arguments.library.is_file():
-        parser.error(f"there is no {arguments.library}; build the target simul-tensor, or name it with --library")
     if not any(arguments.cases in name for name in CASES):
         parser.error(f"no case has '{arguments.cases}' in its name")
     return arguments
@@ -77,14 +74,13 @@ def main() -> None:
     with ExitStack() as stack:
         eigen, workers = build_eigen(Path(stack.enter_context(tempfile.TemporaryDirectory()))), {}
         for name in ["Simul", *arguments.peers, "Copy"]:
-            path = arguments.library if name == "Simul" else eigen
             command = [
                 sys.executable,
                 "-W",
                 "ignore",
                 FOLDER / "worker.py",
                 name,
-                path,
+                eigen,
                 threads,
                 str(arguments.seconds),
             ]

@@ -1,4 +1,4 @@
-"""Times one library, in a process of its own: `worker.py LIBRARY PATH THREADS SECONDS`.
+"""Times one library, in a process of its own: `worker.py LIBRARY EIGEN THREADS SECONDS`.
 
 For each case named on a line of standard input, it prints a line of JSON.
 """
@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from cases import CASES, Case
 from spellings import LIBRARIES, Simul
+
+from simul._c import c
 
 SAMPLED = 997
 
@@ -35,8 +37,7 @@ def measure(library: Any, case: Case, patience: float) -> dict[str, Any]:
         if seconds < best.get("seconds", np.inf):
             best = {"seconds": seconds, "sample": result[:: result.size // SAMPLED + 1].tolist()}
     if isinstance(library, Simul):
-        report, _ = library.graph.explain(timed=True)
-        held = library.library.c.tn_program_bytes(library.graph.program)
+        report, held = library.graph.predict(), c.tn_program_bytes(library.graph.program)
         best |= {"predicted": report.seconds, "predicted_bytes": report.peak_bytes, "held_bytes": held}
     return best
 

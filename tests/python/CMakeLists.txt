@@ -1,0 +1,12 @@
+# The Python package, as the build lays it out, and as a wheel. A sanitized library cannot be loaded by a plain Python.
+if(NOT TARGET simul-python OR SIMUL_SANITIZE)
+  return()
+endif()
+execute_process(COMMAND ${SIMUL_PYTHON} -B -c "import numpy, pytest" RESULT_VARIABLE missing OUTPUT_QUIET ERROR_QUIET)
+if(missing)
+  message(STATUS "${SIMUL_PYTHON} lacks NumPy or pytest, so the Python package is not tested (set SIMUL_PYTHON)")
+  return()
+endif()
+simul_add_test(python ${SIMUL_PYTHON} -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}")
+set_property(TEST python APPEND PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python" "SIMUL_BUILD=${PROJECT_BINARY_DIR}" JAX_PLATFORMS=cpu)
+set_tests_properties(python PROPERTIES COST 90)

@@ -1,0 +1,28 @@
+# The Python package's library. The package is also laid out in the build's folder python, to be used from there.
+if(NOT TARGET simul_commands)
+  if(SKBUILD)
+    message(FATAL_ERROR "The Python package needs Jansson (Debian: libjansson-dev)")
+  endif()
+  return()
+endif()
+
+set(package "${PROJECT_BINARY_DIR}/python/simul")
+add_library(simul-python MODULE bridge.c)
+target_link_libraries(simul-python PRIVATE simul_commands "-Wl,--whole-archive" simul "-Wl,--no-whole-archive" -Wl,-Bsymbolic)
+set_target_properties(simul-python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN")
+add_custom_target(simul-python-sources COMMAND ${CMAKE_COMMAND} -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}/simul" "${package}")
+add_dependencies(simul-python simul-python-sources)
+
+if(SKBUILD)
+  install(TARGETS simul-python DESTINATION simul COMPONENT python)
+  # The wheel takes OpenMP and Jansson along, under the names that the loader asks for.
+  install(CODE [[
+    set(folder "${CMAKE_INSTALL_PREFIX}/simul")
+    file(GET_RUNTIME_DEPENDENCIES MODULES "${folder}/libsimul-python.so" RESOLVED_DEPENDENCIES_VAR needed
+      PRE_INCLUDE_REGEXES "^libg?omp|^libjansson" PRE_EXCLUDE_REGEXES ".")
+    foreach(library IN LISTS needed)
+      get_filename_component(name "${library}" NAME)
+      file(COPY_FILE "${library}" "${folder}/${name}" ONLY_IF_DIFFERENT)
+    endforeach()
+  ]] COMPONENT python)
+endif()

@@ -1,0 +1,32 @@
+"""Hundreds of thousands of board games at once. `simul.make("connect_four", batch=4096)` gives a batch to step."""
+
+from . import board, tensor
+from ._arrays import DeviceArray
+from ._c import IllegalActionError
+from ._outputs import Step
+from ._picture import Board
+from .env import Env
+from .game import Game, games
+from .jobs import check, perft, run
+from .rules import Field, Rules, State
+
+make = Env
+
+__all__ = [
+    "Board",
+    "DeviceArray",
+    "Env",
+    "Field",
+    "Game",
+    "IllegalActionError",
+    "Rules",
+    "State",
+    "Step",
+    "board",
+    "check",
+    "games",
+    "make",
+    "perft",
+    "run",
+    "tensor",
+]
