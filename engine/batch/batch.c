@@ -183,7 +183,8 @@ tn_status sim_batch_step(sim_batch *batch, const int32_t *actions, const sim_out
   return sim_batch_step_some(batch, NULL, actions, outputs, error);
 }
 
-tn_status sim_batch_step_some(sim_batch *batch, const bool *mask, const int32_t *actions, const sim_outputs *outputs, tn_error *error) {
+tn_status sim_batch_step_some(sim_batch *batch, const bool *mask, const int32_t *actions, const sim_outputs *outputs,
+                              tn_error *error) {
   sim_call call = forced_call(batch);
   call.ports[SIM_PORT_MASK].data = (void *)mask;
   if (!actions && batch->store.size) return tn_fail(error, TN_INVALID, "a step needs actions");

@@ -13,7 +13,8 @@ static tn_value is_legal(const sim_slot *slot, tn_value action) {
 /* The slots that a reset or step applies to: all, if there is no mask. */
 static tn_value is_chosen(const sim_slot *slot) {
   tn_value chosen = tn_number(slot->graph, TN_BOOL, true);
-  TN_IF (tn_bound(slot->graph, SIM_PORT_MASK), &chosen) chosen = tn_input(slot->graph, SIM_PORT_MASK, TN_ROWS, TN_BOOL, TN_SCALAR);
+  TN_IF (tn_bound(slot->graph, SIM_PORT_MASK), &chosen)
+    chosen = tn_input(slot->graph, SIM_PORT_MASK, TN_ROWS, TN_BOOL, TN_SCALAR);
   return chosen;
 }
 

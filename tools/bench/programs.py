@@ -55,6 +55,11 @@ class Simul:
         sized = ["--batch", batch] if batch else []
         return self.ask("bench", game, "--threads", threads, "--seconds", seconds, *sized)["results"][0]
 
+    def package_rate(self, python: Path, game: str, threads: int, seconds: float, batch: int) -> float:
+        """Through the Python package that was built with the program."""
+        command = map(str, [python, FOLDER / "package.py", game, batch, threads, seconds])
+        return float(call_for_json(list(command), {"PYTHONPATH": str(self.program.parents[1] / "python")}))
+
 
 def ask_peer(python: Path, job: Job) -> Any:
     return call_for_json([str(python), str(FOLDER / "peers.py"), json.dumps(asdict(job))])

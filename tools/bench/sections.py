@@ -19,6 +19,7 @@ from tables import Column, Row, Table, millions, milliseconds, ratio, three_figu
 # A peer's batches, as multiples of Game.peer_batch.
 THREAD_BATCHES = (0.25, 1, 4)
 GPU_BATCHES = (16, 128, 512)
+PYTHON_BATCH = 4096
 STARTS = 3
 UNSHIPPED_GAME = "go:size=13"
 
@@ -157,6 +158,32 @@ def observed(run: Comparison) -> Table:
     return table
 
 
+def python(run: Comparison) -> Table:
+    table = Table(
+        f"Observed steps from Python at batch {PYTHON_BATCH:,} on {run.hardware}, in million steps a second",
+        [
+            Column("simul", "Python", millions),
+            Column("c_ratio", "Python / C", times),
+            Column("pgx_ratio", "Python / Pgx", times),
+            Column("single_microseconds", "Microseconds at batch 1", three_figures),
+        ],
+        notes=["Pgx has the same batch."],
+    )
+    if run.on_gpu:
+        table.notes = ["Skipped, because it applies to the CPU only."]
+        return table
+    for game, row in run.rows(table, run.games):
+        work = game.name, run.threads, run.seconds
+        with run.attempt(table):
+            row["simul"] = run.simul.package_rate(run.python, *work, PYTHON_BATCH)
+            row["c_ratio"] = ratio(row["simul"], run.simul.bench(*work, PYTHON_BATCH)["observed_steps_per_second"])
+            row["single_microseconds"] = 1e6 / run.simul.package_rate(run.python, *work, 1)
+            if game.pgx:
+                job = Job("pgx", game.pgx, run.seconds, run.threads, batches=(PYTHON_BATCH,), chance=game.chance)
+                add_peer(row, "pgx", ask_peer(run.python, job))
+    return table
+
+
 def threads(run: Comparison) -> Table:
     table = Table(
         "Playouts on two threads against one, in million steps a second",
@@ -236,5 +263,5 @@ def startup(run: Comparison) -> Table:
 
 
 SECTIONS: dict[str, Callable[[Comparison], Table]] = {
-    section.__name__: section for section in (playouts, observed, threads, scaling, state, startup)
+    section.__name__: section for section in (playouts, observed, python, threads, scaling, state, startup)
 }

@@ -74,7 +74,8 @@ tn_status sim_batch_reset(sim_batch *batch, const bool *mask, const sim_outputs 
 /* A finished slot ignores its action. An illegal action in any other gives TN_ILLEGAL, and no slot advances. */
 tn_status sim_batch_step(sim_batch *batch, const int32_t *actions, const sim_outputs *outputs, tn_error *error);
 /* The same for the slots in `mask`. The others ignore their actions, stay as they are, and are paid nothing. */
-tn_status sim_batch_step_some(sim_batch *batch, const bool *mask, const int32_t *actions, const sim_outputs *outputs, tn_error *error);
+tn_status sim_batch_step_some(sim_batch *batch, const bool *mask, const int32_t *actions, const sim_outputs *outputs,
+                              tn_error *error);
 /* Changes nothing. `players` chooses who observes in each slot; NULL means the player to move. */
 tn_status sim_batch_observe(sim_batch *batch, const int32_t *players, const sim_outputs *outputs, tn_error *error);
 
