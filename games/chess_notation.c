@@ -45,7 +45,7 @@ static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTE
   move m = move_of(position, action);
   int size = size_of(position);
   if (m.to[0] >= 'a' && m.to[0] < 'a' + size && m.to[1] >= '1' && m.to[1] < '1' + size)
-    snprintf(text, SIM_NAME_BYTES, "%s%s%.1s", m.from, m.to, m.promotion < 0 ? "" : &letters[m.promotion]);
+    snprintf(text, SIM_NAME_BYTES, "%s%s%c", m.from, m.to, m.promotion < 0 ? 0 : letters[m.promotion]);
 }
 
 /* B is a bishop and b a file, unless only the other reading could be a move. `text` is in lower case, and ends with the

@@ -4,7 +4,7 @@ add_executable(compare-games compare_games.c)
 target_link_libraries(compare-graphs PRIVATE simul simul_settings)
 target_link_libraries(compare-games PRIVATE simul simul_settings)
 
-set(seed 0)
+set(seed 4)
 foreach(set IN LISTS SIMUL_ALL_SETS)
   math(EXPR seed "${seed} + 100")
   if(set MATCHES "avx2|neon")

@@ -52,6 +52,22 @@ def test_threads_may_share_an_environment_and_a_forked_child_can_use_it():
     )
 
 
+def test_objects_in_a_cycle_are_freed_in_a_safe_order():
+    assert "freed" in script(
+        """
+        import gc, numpy as np, simul
+        for _ in range(20):
+            env, double = simul.make("chess", 9), simul.tensor.jit(lambda x: x * 2)
+            cycle = [env, env.reset(), double, double(np.ones(5, "f4"))]
+            cycle.append(cycle)
+            del env, double, cycle
+            gc.collect()
+        print("freed")
+    """,
+        MALLOC_PERTURB_="165",
+    )
+
+
 def test_ctrl_c_stops_a_long_job():
     assert "stopped" in script("""
         import os, signal, threading, simul

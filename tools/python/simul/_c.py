@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import os
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -128,14 +129,14 @@ def to_type(dtype: Any) -> int:
 
 
 class Handle:
-    """A pointer that is freed with its last reference, and never at exit, when other threads may be using it."""
+    """A pointer that is freed with its last reference, and never at exit, when other threads may be using it.
+
+    The finalizer holds what it `needs`. With __del__, the collector would free the members of a cycle in any order.
+    """
 
     def __init__(self, address: int, free: Callable[[int], object], *needs: object) -> None:
-        self._as_parameter_ = ctypes.c_void_p(address)
-        self.address, self._free, self._needs = address, free, needs
-
-    def __del__(self) -> None:
-        self._free(self.address)
+        self.address, self._as_parameter_ = address, ctypes.c_void_p(address)
+        weakref.finalize(self, lambda *_: free(address), *needs).atexit = False
 
     def __reduce__(self) -> Any:
         raise TypeError("a pointer into the library cannot be copied or pickled")
