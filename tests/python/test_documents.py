@@ -48,4 +48,4 @@ def test_the_wheel_plays_shipped_games_without_a_compiler(tmp_path):
     """
     printed = script(code, program=fresh, **bare)
     assert printed.startswith("20 ") and f"{numpy_folder}/simul/libgomp" in printed
-    assert "8,902" in python("perft", "chess", 3, program=tmp_path / "fresh/bin/simul", **bare).stdout
+    assert "8902" in python("perft", "chess", 3, program=tmp_path / "fresh/bin/simul", **bare).stdout
