@@ -103,8 +103,9 @@ static tn_lane truncate_narrow(tn_code *code, tn_lane x, tn_type to) {
   tn_lane low = tn_code_word(code, tn_float_bits(0 - (float)sign_of(to)));
   tn_lane high = tn_code_word(code, tn_float_bits(to == TN_I32 ? 0x1.fffffep30F : (float)greatest));
   tn_lane whole = OP(TO_I32, OP(FMIN, OP(FMAX, x, low), high), 0);
-  if (to == TN_I32) whole = tn_code_select(code, OP(FLT, high, x), tn_code_word(code, greatest), whole);
-  return wrap(code, to, sign_of(to) ? tn_code_select(code, OP(FEQ, x, x), whole, tn_code_word(code, 0)) : whole);
+  tn_lane most = tn_code_word(code, greatest), zero = tn_code_word(code, 0);
+  if (to == TN_I32) whole = tn_code_select(code, OP(FLT, high, x), most, whole);
+  return wrap(code, to, sign_of(to) ? tn_code_select(code, OP(FEQ, x, x), whole, zero) : whole);
 }
 
 tn_lane tn_lower_cast(tn_code *code, tn_lane x, tn_type from, tn_type to) {

@@ -158,8 +158,8 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
   int index_rank = tn_operand(w->graph, node, 1)->shape.rank, axis = node->op == TN_OP_PICK ? (int)node->data[0] : 0;
   tn_points where = tn_blank_points(w, points), from = tn_blank_points(w, points);
   EACH_POINT (i, points) memcpy(where.at[i].at, points->at[i].at, (size_t)index_rank * sizeof(tn_coordinate));
-  tn_lanes index = tn_pull(w, node->operands[1], index_rank == node->shape.rank && !points->at->ends ? points : &where),
-           shown;
+  tn_lanes index = tn_pull(w, node->operands[1], index_rank == node->shape.rank && !points->at->ends ? points : &where);
+  tn_lanes shown = {0};
   EACH_POINT (i, points) {
     for (int other = 0; other < source.rank; other++)
       if (other != axis) from.at[i].at[other] = points->at[i].at[other + node->shape.rank - source.rank];
