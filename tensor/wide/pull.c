@@ -132,7 +132,7 @@ static tn_lanes pull_reshape(tn_puller *w, const tn_node *node, tn_points *point
 static tn_lanes pull_concat(tn_puller *w, const tn_node *node, tn_points *points) {
   int axis = (int)node->data[0], split = tn_operand(w->graph, node, 0)->shape.extent[axis];
   tn_points first = tn_copy_points(w, points), second = tn_copy_points(w, points);
-  tn_lanes in_first;
+  tn_lanes in_first = {0};
   EACH_POINT (i, points) {
     tn_coordinate *at = &second.at[i].at[axis];
     in_first.at[i] = tn_at_below(w, *at, split);

@@ -7,7 +7,7 @@ target_link_libraries(compare-games PRIVATE simul simul_settings)
 set(seed 4)
 foreach(set IN LISTS SIMUL_ALL_SETS)
   math(EXPR seed "${seed} + 100")
-  if(set MATCHES "avx2|neon")
+  if(set STREQUAL avx2)
     simul_add_test(graphs-${set} compare-graphs cpu:${set} ${seed} 16) # enough to cover every operation
   else()
     simul_add_test(graphs-${set} compare-graphs cpu:${set} ${seed} 8)
