@@ -6,18 +6,6 @@
 #define CORNERS "r3k2r/8/8/8/8/8/8/R3K2R"
 #define KINGS "4k3/8/8/8/8/8/8/4K3"
 
-static bool is_offered(const table *t, const char *move) {
-  for (int action = 0; action < t->info->actions; action++)
-    if (t->legal[action] && !strcmp(table_name(t, 0, action).text, move)) return true;
-  return false;
-}
-
-static int count_legal(const table *t) {
-  int count = 0;
-  for (int action = 0; action < t->info->actions; action++) count += t->legal[action];
-  return count;
-}
-
 /* Moves are joined by spaces. */
 typedef struct ruling {
   const char *fen, *opening, *allowed, *forbidden;
@@ -25,16 +13,11 @@ typedef struct ruling {
 
 static void expect_rulings(const char *spec, const ruling *rulings, int count) {
   table t = table_single(spec);
-  char move[SIM_NAME_BYTES];
   for (const ruling *r = rulings; r < rulings + count; r++) {
     table_set(&t, 0, r->fen);
     table_play(&t, r->opening);
     cr_assert_not(table_finished(&t, 0), "%s", r->fen);
-    for (int allowed = 0; allowed < 2; allowed++) {
-      const char *list = allowed ? r->allowed : r->forbidden;
-      for (int length; sscanf(list, "%31s%n", move, &length) == 1; list += length)
-        cr_assert_eq(is_offered(&t, move), allowed, "%s in %s after '%s'", move, r->fen, r->opening);
-    }
+    expect_offers(&t, r->allowed, r->forbidden);
   }
   table_close(&t);
 }
@@ -77,7 +60,7 @@ Test(chess, recorded_positions_have_their_counts_and_read_back) {
     uint64_t nodes;
     assert_ok(sim_perft(t.game, &options, &nodes, &last_error));
     cr_assert_eq(nodes, strtoull(count, NULL, 10), "%s", line);
-    if (counts[2] == '1') cr_assert_eq(count_legal(&t), strtol(counts + 3, NULL, 10), "%s", line);
+    if (counts[2] == '1') cr_assert_eq(table_count_legal(&t), strtol(counts + 3, NULL, 10), "%s", line);
   }
   cr_assert_eq(positions, 128);
   free(position);
@@ -88,9 +71,9 @@ Test(chess, recorded_positions_have_their_counts_and_read_back) {
 Test(chess, a_position_may_have_218_moves) {
   table t = table_single("chess");
   table_set(&t, 0, "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1");
-  cr_assert_eq(count_legal(&t), 218);
+  cr_assert_eq(table_count_legal(&t), 218);
   table_set(&t, 0, "Kbnn1kb1/PP1q4/q4q2/2q4q/4q3/1q4q1/3q4/r6r b - - 0 1");
-  cr_assert_eq(count_legal(&t), 218);
+  cr_assert_eq(table_count_legal(&t), 218);
   table_close(&t);
 }
 
@@ -134,7 +117,7 @@ Test(chess, en_passant_may_not_expose_the_king) {
   expect_rulings("chess", rulings, COUNT_OF(rulings));
   table t = table_single("chess");
   table_set(&t, 0, rulings[0].fen);
-  cr_assert_eq(count_legal(&t), 6);
+  cr_assert_eq(table_count_legal(&t), 6);
   table_close(&t);
 }
 

@@ -1,29 +1,20 @@
 /* Published counts: perft and Hex from Regular Games, connect four positions from John Tromp (OEIS A212693), and Go
  * positions from Tromp and Farnebäck. */
-#include "tests/support/table.h"
+#include "tests/support/expect.h"
 
 #include <math.h>
 
-static void assert_perft(const char *spec, const uint64_t *counts, int deepest) {
-  sim_game *game = open_game(spec);
-  for (int depth = 1; depth <= deepest; depth++) {
-    uint64_t nodes;
-    assert_ok(sim_perft(game, &(sim_perft_options){depth, .machine.threads = 1}, &nodes, &last_error));
-    cr_assert_eq(nodes, counts[depth - 1], "depth %d gives %llu", depth, (unsigned long long)nodes);
-  }
-  sim_game_free(game);
-}
-
 Test(counts, tic_tac_toe_perft) {
-  assert_perft("tic_tac_toe", (uint64_t[]){9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872}, 9);
+  expect_perft("tic_tac_toe", false, (uint64_t[]){9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872, 0});
 }
 
 Test(counts, connect_four_perft) {
-  assert_perft("connect_four", (uint64_t[]){7, 49, 343, 2401, 16807, 117649, 823536, 5673234, 39394572, 268031646}, 10);
+  expect_perft("connect_four", false,
+               (uint64_t[]){7, 49, 343, 2401, 16807, 117649, 823536, 5673234, 39394572, 268031646, 0});
 }
 
 Test(counts, othello_perft) {
-  assert_perft("othello", (uint64_t[]){4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288, 24571056}, 10);
+  expect_perft("othello", false, (uint64_t[]){4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288, 24571056, 0});
 }
 
 /* Lists the first slot that has each hash. */

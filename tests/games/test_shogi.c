@@ -1,34 +1,8 @@
 /* Shogi and animal shogi. The perft counts of shogi are published, by shogilib and shogiops. The other expected values
  * are model-labelled, from the rule books. */
-#include "tests/support/table.h"
+#include "tests/support/expect.h"
 
 #define START "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"
-
-static void assert_perft(const char *spec, const char *sfen, const uint64_t *counts, int deepest) {
-  sim_game *game = open_game(spec);
-  void *position = zeroed(1, sim_game_about(game)->position_bytes);
-  if (sfen) assert_ok(sim_position_parse(game, sfen, position, &last_error));
-  for (int depth = 1; depth <= deepest; depth++) {
-    uint64_t nodes;
-    sim_perft_options options = {depth, .position = sfen ? position : NULL, .machine.threads = 1};
-    assert_ok(sim_perft(game, &options, &nodes, &last_error));
-    cr_assert_eq(nodes, counts[depth - 1], "depth %d gives %llu", depth, (unsigned long long)nodes);
-  }
-  free(position);
-  sim_game_free(game);
-}
-
-static bool is_offered(const table *t, const char *move) {
-  for (int action = 0; action < t->info->actions; action++)
-    if (t->legal[action] && !strcmp(table_name(t, 0, action).text, move)) return true;
-  return false;
-}
-
-static int count_legal(const table *t) {
-  int count = 0;
-  for (int action = 0; action < t->info->actions; action++) count += t->legal[action];
-  return count;
-}
 
 typedef struct ruling {
   const char *sfen, *allowed, *forbidden; /* the moves are joined by spaces */
@@ -36,14 +10,9 @@ typedef struct ruling {
 
 static void assert_rulings(const char *spec, const ruling *rulings, int count) {
   table t = table_single(spec);
-  char move[SIM_NAME_BYTES];
   for (const ruling *r = rulings; r < rulings + count; r++) {
     table_set(&t, 0, r->sfen);
-    for (int allowed = 0; allowed < 2; allowed++) {
-      const char *list = allowed ? r->allowed : r->forbidden;
-      for (int length; sscanf(list, "%31s%n", move, &length) == 1; list += length)
-        cr_assert_eq(is_offered(&t, move), allowed, "%s in %s", move, r->sfen);
-    }
+    expect_offers(&t, r->allowed, r->forbidden);
   }
   table_close(&t);
 }
@@ -60,12 +29,6 @@ static void assert_ending(const char *spec, const char *sfen, const char *openin
   table_close(&t);
 }
 
-static void assert_refusals(const char *spec, const char *const (*cases)[2], int count) {
-  table t = table_single(spec);
-  for (int i = 0; i < count; i++) assert_refused(table_try_position(&t, 0, cases[i][0]), TN_INVALID, cases[i][1]);
-  table_close(&t);
-}
-
 static FILE *open_records(const char *path) {
   FILE *file = fopen(path, "r");
   if (!file) cr_skip_test("there is no %s", path);
@@ -75,11 +38,12 @@ static FILE *open_records(const char *path) {
 /* ---- Counts and records ---- */
 
 Test(shogi, perft) {
-  assert_perft("shogi", NULL, (uint64_t[]){30, 900, 25470, 719731, 19861490}, 5);
+  expect_perft_from("shogi", NULL, false, (uint64_t[]){30, 900, 25470, 719731, 19861490, 0});
   /* These two are cshogi's counts: a crowded middle game, and the position with the most moves. */
-  assert_perft("shogi", "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1",
-               (uint64_t[]){207, 28684, 4809015}, 3);
-  assert_perft("shogi", "R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1", (uint64_t[]){593, 105677, 53393368}, 3);
+  expect_perft_from("shogi", "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1", false,
+                    (uint64_t[]){207, 28684, 4809015, 0});
+  expect_perft_from("shogi", "R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1", false,
+                    (uint64_t[]){593, 105677, 53393368, 0});
 }
 
 Test(shogi, recorded_positions_have_their_counts_and_read_back) {
@@ -89,7 +53,7 @@ Test(shogi, recorded_positions_have_their_counts_and_read_back) {
   for (char line[256], *count; fgets(line, sizeof line, file) && (count = strstr(line, " ;D1 ")); positions++) {
     *count = 0;
     table_set(&t, 0, line);
-    cr_assert_eq(count_legal(&t), strtol(count + 5, NULL, 10), "%s", line);
+    cr_assert_eq(table_count_legal(&t), strtol(count + 5, NULL, 10), "%s", line);
     memcpy(strrchr(line, ' '), " 1", 3);
     assert_text(table_position(&t, 0), line);
   }
@@ -275,7 +239,7 @@ Test(shogi, a_wrong_sfen_is_refused_with_its_fault) {
       {"k8/9/9/9/9/9/9/9/L7K b - 1", "not to move is in check"},
       {"kK7/9/9/9/9/9/9/9/9 w - 1", "not to move is in check"},
   };
-  assert_refusals("shogi", cases, COUNT_OF(cases));
+  expect_refusals("shogi", cases, COUNT_OF(cases));
 }
 
 Test(shogi, fields_that_name_no_piece_are_refused) {
@@ -340,5 +304,5 @@ Test(shogi, a_wrong_animal_sfen_is_refused_with_its_fault) {
       {"k2/P2/3/K2 b - 1", "not to move is in check"},
       {"K2/3/2k/3 b - 1", "already reached"},
   };
-  assert_refusals("animal_shogi", cases, COUNT_OF(cases));
+  expect_refusals("animal_shogi", cases, COUNT_OF(cases));
 }

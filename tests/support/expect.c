@@ -1,14 +1,42 @@
 /* Checks that the tests of several games make. */
 #include "tests/support/expect.h"
 
-void expect_perft(const char *spec, bool turns, const uint64_t *counts) {
+void expect_perft_from(const char *spec, const char *position, bool turns, const uint64_t *counts) {
   sim_game *game = open_game(spec);
+  void *fields = position ? zeroed(1, sim_game_about(game)->position_bytes) : NULL;
+  if (position) assert_ok(sim_position_parse(game, position, fields, &last_error));
   for (int depth = 1; counts[depth - 1]; depth++) {
     uint64_t nodes;
-    assert_ok(sim_perft(game, &(sim_perft_options){depth, turns, .machine.threads = 1}, &nodes, &last_error));
+    assert_ok(sim_perft(game, &(sim_perft_options){depth, turns, fields, .machine.threads = 1}, &nodes, &last_error));
     cr_assert_eq(nodes, counts[depth - 1], "depth %d gives %llu", depth, (unsigned long long)nodes);
   }
+  free(fields);
   sim_game_free(game);
+}
+
+void expect_perft(const char *spec, bool turns, const uint64_t *counts) {
+  expect_perft_from(spec, NULL, turns, counts);
+}
+
+static bool is_offered(const table *t, const char *move) {
+  for (int action = 0; action < t->info->actions; action++)
+    if (t->legal[action] && !strcmp(table_name(t, 0, action).text, move)) return true;
+  return false;
+}
+
+void expect_offers(table *t, const char *allowed, const char *forbidden) {
+  char move[SIM_NAME_BYTES];
+  for (int offered = 0; offered < 2; offered++) {
+    const char *list = offered ? allowed : forbidden;
+    for (int length; sscanf(list, "%31s%n", move, &length) == 1; list += length)
+      cr_assert_eq(is_offered(t, move), offered, "%s in %s", move, table_position(t, 0).letters);
+  }
+}
+
+int table_count_legal(const table *t) {
+  int count = 0;
+  for (int action = 0; action < t->info->actions; action++) count += t->legal[action];
+  return count;
 }
 
 void expect_refusals(const char *spec, const char *const cases[][2], int count) {
