@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ._c import Handle, c, call, encoded, fitting
+from ._c import WORD, Handle, c, call, encoded, fitting
 
 ALIGNMENT = 64  # JAX copies what is aligned to less
 HOST, CUDA, PINNED = 1, 2, 3
@@ -89,7 +89,7 @@ class Place(Guarded):
     def __init__(self, device: str, threads: int = 0, stream: int = 0, arrays: str | None = None) -> None:
         super().__init__()
         self.name, self.threads = encoded(str(device)), fitting("threads", threads, 0, c.TN_MAX_THREADS)
-        self.stream = fitting("stream", stream, 0, 2**64 - 1)
+        self.stream = fitting("stream", stream, 0, WORD)
         options = c.tn_device_options(self.name, self.threads, None, self.stream)
         self.handle = Handle(call(c.tn_device_open, ctypes.byref(options)), c.tn_device_close)
         kind, _, number = self.name.decode().lower().partition(":")
@@ -104,7 +104,7 @@ class Place(Guarded):
         self.converts = self.on_gpu or self._importer is not None
 
     def machine(self, memory: int = 0) -> Any:
-        return c.sim_machine(self.name, self.threads, fitting("memory", memory, 0, 2**64 - 1), self.stream)
+        return c.sim_machine(self.name, self.threads, fitting("memory", memory, 0, WORD), self.stream)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
         """A NumPy array. On a GPU it only holds the address, and must never be read."""

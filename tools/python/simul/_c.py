@@ -44,6 +44,7 @@ class Names:
 
 
 c = Names()
+WORD = 2**64 - 1
 TYPES = {np.dtype(code): getattr(c, f"TN_{name}") for name, code in [("BOOL", "?"), ("F32", "f4")]} | {
     np.dtype(f"{kind}{bits // 8}"): getattr(c, f"TN_{kind.upper()}{bits}") for kind in "ui" for bits in (8, 16, 32, 64)
 }

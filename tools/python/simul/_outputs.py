@@ -1,7 +1,6 @@
 """The record that a step returns, and the pool that its arrays come from."""
 
 import ctypes
-from collections.abc import Iterable
 from sys import getrefcount
 from typing import Any, NamedTuple
 
@@ -49,8 +48,8 @@ def _formatted(name: str, dtype: Any, size: int, shape: tuple[int, ...]) -> tupl
 class Outputs:
     """An array that was returned is never written again while anything refers to it or to its memory."""
 
-    def __init__(self, place: Place, info: Any, size: int, dtype: Any, legal_dtype: Any, extras: Iterable[str]) -> None:
-        names = [*USUAL, *([extras] if isinstance(extras, str) else extras)]
+    def __init__(self, place: Place, info: Any, size: int, dtype: Any, legal_dtype: Any, extras: list[str]) -> None:
+        names = [*USUAL, *extras]
         if unknown := set(names) - set(Step._fields):
             raise ValueError(f"there is no output {unknown.pop()!r}; the extras are {', '.join(EXTRAS)}")
         names += ["legal_offsets"] if "legal_actions" in names else []

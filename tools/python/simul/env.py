@@ -9,12 +9,11 @@ import numpy as np
 
 from . import tensor
 from ._arrays import Guarded, Place, View
-from ._c import Handle, c, call, encoded, exception, fitting, owned_bytes
+from ._c import WORD, Handle, c, call, encoded, exception, fitting, owned_bytes
 from ._outputs import Outputs, Step
 from ._picture import Board
 from .game import Game, as_game
 
-WORD = 2**64 - 1
 INT32 = np.dtype(np.int32)
 FEW_ACTIONS = 16384  # which are copied in less time than their address is found
 

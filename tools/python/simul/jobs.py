@@ -7,10 +7,9 @@ from threading import Event
 from typing import Any
 
 from ._arrays import Place
-from ._c import c, call, fitting
+from ._c import WORD, c, call, fitting
 from .game import as_game
 
-WORD = 2**64 - 1
 Report = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_double, ctypes.c_uint64)
 
 

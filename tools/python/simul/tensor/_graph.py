@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, Self
 
 import numpy as np
 
-from .._c import DTYPES, c, call, fitting, from_shape, to_shape, to_type
+from .._c import DTYPES, WORD, Handle, c, call, fitting, from_shape, to_shape, to_type
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -137,12 +137,9 @@ class OwnGraph(Graph):
 
     def __init__(self) -> None:
         super().__init__(c.tn_graph_create())
-        self._free = c.tn_graph_free
         if not self.address:
             raise MemoryError("no room for a graph")
-
-    def __del__(self) -> None:
-        self._free(self.address)
+        self._owner = Handle(self.address, c.tn_graph_free)
 
 
 class Scratch(OwnGraph):
@@ -205,7 +202,7 @@ def graph() -> Graph:
 def value_of(x: Any) -> Any:
     """A tn_value. A Python number stays a literal, which takes the type of what it meets."""
     if type(x) in (int, bool):
-        return c.tn_integer(fitting("an integer", x, -(2**63), 2**64 - 1))
+        return c.tn_integer(fitting("an integer", x, -(2**63), WORD))
     return c.tn_real(x) if type(x) is float else graph().adopt(x)._node.value
 
 
