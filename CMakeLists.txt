@@ -16,7 +16,12 @@ include(GNUInstallDirs)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig QUIET)
 find_path(XXHASH_FOLDER xxhash.h REQUIRED)
-set(public_folders tensor/include engine/include games/include)
+if(PkgConfig_FOUND)
+  pkg_check_modules(JANSSON_HINT QUIET jansson)
+endif()
+find_path(JANSSON_FOLDER jansson.h HINTS ${JANSSON_HINT_INCLUDE_DIRS})
+find_library(JANSSON_LIBRARY jansson HINTS ${JANSSON_HINT_LIBRARY_DIRS})
+set(public_folders tensor/include engine/include games/include agents/include)
 list(TRANSFORM public_folders PREPEND "${PROJECT_SOURCE_DIR}/")
 
 # What every hand-written file is compiled with. Floats are never contracted, because constants must fold as they run.
@@ -31,15 +36,15 @@ if(SIMUL_SANITIZE)
   target_link_options(simul_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
-# The core is everything but the shipped games' kernels, which a generator that links the core then writes.
-file(GLOB preludes CONFIGURE_DEPENDS tensor/emit/prelude/*.h)
-set(embedded "${PROJECT_BINARY_DIR}/generated/preludes.c")
+# The core is what a generator needs to write the shipped games' kernels. The library adds those, data sets and agents.
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS tensor/emit/prelude/*.h tensor/*_routines.h engine/*_routines.h agents/*_routines.h)
+set(embedded "${PROJECT_BINARY_DIR}/generated/texts.c")
 add_custom_command(
   OUTPUT "${embedded}"
-  COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/tensor/emit/prelude" "-DOUTPUT=${embedded}" -P "${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake"
-  DEPENDS ${preludes} tools/cmake/embed.cmake
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${texts}" "-DOUTPUT=${embedded}" -P "${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake"
+  DEPENDS ${texts} tools/cmake/embed.cmake
   VERBATIM)
-file(GLOB public_headers CONFIGURE_DEPENDS tensor/include/simul/*.h engine/include/simul/*.h games/include/simul/*.h)
+file(GLOB public_headers CONFIGURE_DEPENDS tensor/include/simul/*.h engine/include/simul/*.h games/include/simul/*.h agents/include/simul/*.h)
 set(interface "${PROJECT_BINARY_DIR}/generated/interface.c")
 add_custom_command(
   OUTPUT "${interface}"
@@ -47,7 +52,8 @@ add_custom_command(
   DEPENDS ${public_headers} tools/cmake/interface.cmake
   VERBATIM)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS tensor/*.c engine/*.c games/*.c)
-list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/games/open.c")
+file(GLOB_RECURSE data_sources CONFIGURE_DEPENDS engine/records/*.c engine/folder/*.c engine/loader/*.c games/formats/*.c agents/*.c)
+list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/games/open.c" ${data_sources})
 add_library(simul_core OBJECT ${core_sources} "${embedded}" "${interface}")
 target_include_directories(simul_core SYSTEM PRIVATE "${XXHASH_FOLDER}")
 target_link_libraries(simul_core PRIVATE simul_settings)
@@ -58,6 +64,13 @@ add_library(simul games/open.c $<TARGET_OBJECTS:simul_core> $<TARGET_OBJECTS:sim
 add_library(simul::simul ALIAS simul)
 target_include_directories(simul PUBLIC "$<BUILD_INTERFACE:${public_folders}>" $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(simul PRIVATE $<BUILD_INTERFACE:simul_settings> OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+if(JANSSON_FOLDER AND JANSSON_LIBRARY)
+  target_sources(simul PRIVATE ${data_sources})
+  target_include_directories(simul SYSTEM PRIVATE "${JANSSON_FOLDER}")
+  target_link_libraries(simul PRIVATE "${JANSSON_LIBRARY}")
+else()
+  message(STATUS "Jansson is missing (Debian: libjansson-dev), so data sets, agents and bin/simul are not built")
+endif()
 include(tools/cmake/add_game.cmake)
 include(tools/cmake/install.cmake)
 

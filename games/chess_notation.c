@@ -45,7 +45,7 @@ static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTE
   move m = move_of(position, action);
   int size = size_of(position);
   if (m.to[0] >= 'a' && m.to[0] < 'a' + size && m.to[1] >= '1' && m.to[1] < '1' + size)
-    snprintf(text, SIM_NAME_BYTES, "%s%s%c", m.from, m.to, m.promotion < 0 ? 0 : letters[m.promotion]);
+    memcpy(text, (char[6]){m.from[0], m.from[1], m.to[0], m.to[1], (char)(m.promotion < 0 ? 0 : letters[m.promotion])}, 6);
 }
 
 /* B is a bishop and b a file, unless only the other reading could be a move. `text` is in lower case, and ends with the
@@ -75,6 +75,20 @@ static bool means(const sim_fields *position, int action, const char *typed) {
   if (named ? kind_of(*text) != m.kind : length < 2 && m.kind != PAWN) return false;
   if (!length) return named || *m.from == *m.to;
   return length == 1 ? *origin == m.from[0] || *origin == m.from[1] : length == 2 && !strncmp(origin, m.from, 2);
+}
+
+/* Every way to write a move but castling ends with the square that is reached. */
+static int shortlist(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely) {
+  int size = size_of(position), planes = sim_chess_planes(size), end = (int)strlen(typed), kept = 0;
+  while (end > 1 && !(typed[end - 1] >= '1' && typed[end - 1] <= '8')) end--;
+  int file = end > 1 ? tolower((unsigned char)typed[end - 2]) - 'a' : -1, rank = end > 1 ? typed[end - 1] - '1' : 0;
+  int target = file * size + (*position->to_play ? size - 1 - rank : rank);
+  for (int i = 0; i < count; i++) {
+    tn_offset step = sim_chess_step(size, legal[i] % planes);
+    likely[kept] = legal[i];
+    kept += file < 0 || file >= size || legal[i] / planes + step.rows * size + step.columns == target;
+  }
+  return kept;
 }
 
 /* ---- Positions ---- */
@@ -168,4 +182,4 @@ static void draw(const sim_fields *position, FILE *file) {
   sim_ranks_draw(&board, "abcdefgh", &"87654321"[8 - board.rows], file);
 }
 
-const sim_notation sim_chess_notation = {name, means, parse, print, draw};
+const sim_notation sim_chess_notation = {name, means, parse, print, draw, shortlist};

@@ -93,7 +93,7 @@ static move try_move(const sim_state *s, tn_value point) {
   return m;
 }
 
-/* Those of `points` that would not repeat one of the last `window` positions.
+/* Those of `points` that would not repeat one of the last `window` positions, or only the last in a lenient replay.
  *
  * A move adds one stone to the mover's and removes none, so for each earlier position the tallies name the only move
  * that could lead back to it. And the search can stop at the move that placed an anchor: a stone that outlasts any move
@@ -113,6 +113,7 @@ static tn_value fresh_moves(const sim_state *s, tn_value points, int window) {
       move m = try_move(s, point);
       points = tn_without(points, tn_and(m.stone, tn_eq(m.key, key)));
     }
+    searching = tn_without(searching, s->lenient);
     later = key;
     colour = tn_xor(colour, 1);
   }

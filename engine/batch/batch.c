@@ -32,6 +32,7 @@ sim_batch *sim_batch_create(const sim_game *game, const sim_batch_options *optio
 
 void sim_batch_free(sim_batch *batch) {
   if (!batch) return;
+  if (batch->watcher) batch->watcher->free(batch->watcher);
   tn_release(batch->runner.device, batch->packed_legal);
   tn_release(batch->runner.device, batch->sampling);
   sim_store_close(&batch->runner, &batch->store);
@@ -47,6 +48,12 @@ static tn_status launch(sim_batch *batch, sim_kernel kernel, const sim_call *cal
   return sim_runner_launch(&batch->runner, kernel, batch->store.size, call, error);
 }
 
+static tn_status launch_watched(sim_batch *batch, sim_kernel kernel, sim_call *call, tn_error *error) {
+  if (batch->watcher) batch->watcher->bind(batch->watcher, call);
+  TN_TRY(launch(batch, kernel, call, error));
+  return batch->watcher ? batch->watcher->launched(batch->watcher, kernel, call, error) : TN_OK;
+}
+
 static sim_call new_call(const sim_batch *batch) { return sim_runner_call(&batch->runner, &batch->store); }
 
 /* ---- Outputs ---- */
@@ -55,17 +62,33 @@ static bool wants_details(const sim_outputs *out) {
   return out->ply || out->game_number || out->hash || out->score || out->legal_offsets;
 }
 
-static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool viewing, tn_error *error) {
-  const sim_game_info *info = &batch->runner.game->facts.info;
-  if ((unsigned)out->format > TN_AS_BITS || (unsigned)out->legal_format > TN_AS_BITS)
-    return tn_fail(error, TN_INVALID,
-                   "an output's format must be a TN_AS_ value; the game's option `layout` orders its axes");
-  bool too_narrow = out->format == TN_AS_BITS ? info->observation_type != TN_BOOL
-                                              : out->format == TN_AS_BYTES && info->observation_type == TN_F32;
-  if ((out->observation || out->final_observation) && too_narrow)
+static uint64_t port_format(const sim_game *game, tn_format format) {
+  return format + (game->facts.channels_last ? TN_CHANNELS_LAST : 0);
+}
+
+static tn_status check_format(tn_format format, tn_error *error) {
+  if ((unsigned)format <= TN_AS_BITS) return TN_OK;
+  return tn_fail(error, TN_INVALID,
+                 "an output's format must be a TN_AS_ value; the game's option `layout` orders its axes");
+}
+
+tn_status sim_observation_format(const sim_game *game, tn_format format, uint64_t *value, tn_error *error) {
+  const sim_game_info *info = &game->facts.info;
+  TN_TRY(check_format(format, error));
+  if (format == TN_AS_BITS ? info->observation_type != TN_BOOL : format == TN_AS_BYTES && info->observation_type == TN_F32)
     return tn_fail(error, TN_INVALID,
                    "%s's observation holds numbers that %s cannot; choose TN_AS_F32, TN_AS_F16 or TN_AS_BF16",
-                   info->name, out->format == TN_AS_BITS ? "bits" : "bytes");
+                   info->name, format == TN_AS_BITS ? "bits" : "bytes");
+  *value = port_format(game, format);
+  return TN_OK;
+}
+
+static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool viewing, tn_error *error) {
+  const sim_game_info *info = &batch->runner.game->facts.info;
+  TN_TRY(check_format(out->format, error));
+  TN_TRY(check_format(out->legal_format, error));
+  if (out->observation || out->final_observation)
+    TN_TRY(sim_observation_format(batch->runner.game, out->format, &(uint64_t){0}, error));
   if (out->legal_actions && !out->legal_offsets)
     return tn_fail(error, TN_INVALID, "legal_actions needs legal_offsets too");
   if (out->score && !info->has_score) return tn_fail(error, TN_INVALID, "%s has no score", info->name);
@@ -75,7 +98,7 @@ static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool 
 
 /* The outputs that both a step and a view can write. */
 static void bind_outputs(const sim_batch *batch, sim_call *call, const sim_outputs *out) {
-  uint64_t format = out->format + (batch->runner.game->facts.channels_last ? TN_CHANNELS_LAST : 0);
+  uint64_t format = port_format(batch->runner.game, out->format);
   call->ports[SIM_PORT_OBSERVATION] = (tn_argument){out->observation, format};
   call->ports[SIM_PORT_FINAL_OBSERVATION] = (tn_argument){out->final_observation, format};
   call->ports[SIM_PORT_LEGAL] = (tn_argument){out->legal, out->legal_format};
@@ -165,7 +188,7 @@ static tn_status begin(sim_batch *batch, sim_mode mode, uint64_t seed, const boo
   if (outputs) TN_TRY(prepare_outputs(batch, outputs, true, error));
   if (call.ports[SIM_PORT_FORCED].data) TN_TRY(launch(batch, SIM_CHECK, &call, error));
   if (call.ports[SIM_PORT_FORCED].data || batch->options.defer_errors) TN_TRY(sim_batch_check(batch, error));
-  TN_TRY(launch(batch, SIM_BEGIN, &call, error));
+  TN_TRY(launch_watched(batch, SIM_BEGIN, &call, error));
   batch->runner.standing[SIM_PORT_SEED].value = seed;
   if (mode == SIM_FIRST_GAME) batch->playouts = 0;
   return sim_batch_observe(batch, NULL, outputs, error);
@@ -197,7 +220,7 @@ tn_status sim_batch_step_some(sim_batch *batch, const bool *mask, const int32_t 
     if (!batch->options.defer_errors) TN_TRY(sim_batch_check(batch, error));
   }
   bind_outputs(batch, &call, outputs);
-  TN_TRY(launch(batch, SIM_STEP, &call, error));
+  TN_TRY(launch_watched(batch, SIM_STEP, &call, error));
   return write_details(batch, outputs, error);
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHARED_POSITIONS = 128 };
+
 /* Slots on the host, region after region. */
 typedef struct mirror {
   const sim_facts *facts;
@@ -24,11 +26,17 @@ static void locate(const mirror *m, int64_t slot, uint64_t *regions[SIM_MAX_REGI
   }
 }
 
+static bool holds_a_field(const sim_facts *facts, int region) {
+  for (int i = 0; i < facts->info.field_count; i++)
+    if (facts->places[facts->field_variables[i]].region == region) return true;
+  return false;
+}
+
 static tn_status transfer(sim_runner *runner, const sim_store *store, const mirror *m, bool upward, tn_error *error) {
   uint64_t *regions[SIM_MAX_REGIONS];
   locate(m, 0, regions);
   for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
-    TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
+    if (upward || holds_a_field(m->facts, region)) TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
   return TN_OK;
 }
 
@@ -83,7 +91,9 @@ tn_status sim_store_get_positions(sim_runner *runner, const sim_store *store, in
   mirror m;
   TN_TRY(open_mirror(&m, runner, count, error));
   tn_status status = transfer(runner, store, &m, false, error);
-  for (int64_t slot = 0; !status && slot < count; slot++) {
+  int64_t decoded = status ? 0 : count;
+#pragma omp parallel for num_threads(sim_host_threads(runner->device)) if (count > SHARED_POSITIONS)
+  for (int64_t slot = 0; slot < decoded; slot++) {
     uint64_t *regions[SIM_MAX_REGIONS];
     locate(&m, slot, regions);
     sim_decode_position(m.facts, regions, (char *)positions + (size_t)slot * m.facts->info.position_bytes);

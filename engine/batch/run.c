@@ -57,11 +57,7 @@ static tn_status play_all(sim_runner *runner, void *memory, const sim_run_option
       games = (uint64_t)((double)games * (growth < GROWTH ? growth : GROWTH)) / threads / FIRST_GAMES_PER_THREAD *
                   threads * FIRST_GAMES_PER_THREAD +
               FIRST_GAMES_PER_THREAD * threads;
-    const sim_progress *progress = &options->progress;
-    if (progress->report &&
-        !progress->report(progress->context, (double)summary->games / (double)options->games, summary->steps))
-      return tn_fail(error, TN_STOPPED, "stopped after %llu of %llu games", (unsigned long long)summary->games,
-                     (unsigned long long)options->games);
+    TN_TRY(sim_report(options->progress, summary->games, options->games, summary->steps, error));
   }
   return TN_OK;
 }

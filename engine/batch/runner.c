@@ -1,6 +1,9 @@
 /* Opens a device for a game, and launches the game's kernels on it. */
 #include "engine/batch/runner.h"
 
+#include "tensor/runtime/routine.h"
+
+#include <omp.h>
 #include <string.h>
 
 static tn_device *open_device(const sim_game *game, const sim_machine *machine, bool explaining, tn_error *error) {
@@ -13,6 +16,13 @@ tn_status sim_runner_clear_faults(sim_runner *runner, tn_error *error) {
   return tn_upload(runner->device, runner->faults, memset(clear, 0xff, sizeof clear), sizeof clear, error);
 }
 
+void sim_runner_judge(sim_runner *runner, bool adjudicate, bool lenient) {
+  runner->standing[SIM_PORT_ADJUDICATE].value = adjudicate;
+  runner->standing[SIM_PORT_LENIENT].value = lenient;
+  runner->standing[SIM_PORT_MAX_PLIES].value =
+      (uint64_t)(adjudicate ? runner->game->facts.info.max_plies : SIM_MAX_PLIES);
+}
+
 tn_status sim_runner_open(sim_runner *runner, const sim_game *game, const sim_machine *machine, bool adjudicate,
                           tn_error *error) {
   tn_error cause;
@@ -23,8 +33,7 @@ tn_status sim_runner_open(sim_runner *runner, const sim_game *game, const sim_ma
   if (machine->memory && machine->memory < runner->memory) runner->memory = machine->memory;
   runner->standing[SIM_PORT_FAULTS].data = runner->faults;
   runner->standing[SIM_PORT_LATCH].data = runner->faults + SIM_FAULTS;
-  runner->standing[SIM_PORT_ADJUDICATE].value = adjudicate;
-  runner->standing[SIM_PORT_MAX_PLIES].value = (uint64_t)(adjudicate ? game->facts.info.max_plies : SIM_MAX_PLIES);
+  sim_runner_judge(runner, adjudicate, false);
   for (int i = 0; i < SIM_MAX_FIELDS; i++)
     memcpy(&runner->standing[SIM_PORT_INITIAL + i].value, &game->facts.initial[i], sizeof(float));
   return sim_runner_clear_faults(runner, error);
@@ -35,6 +44,8 @@ void sim_runner_close(sim_runner *runner) {
   tn_release(runner->device, runner->faults);
   tn_device_close(runner->device);
 }
+
+int sim_host_threads(const tn_device *device) { return tn_device_is_host(device) ? tn_device_threads(device) : omp_get_max_threads(); }
 
 uint64_t sim_batch_bytes(const sim_game *game, int64_t size) {
   const sim_game_info *info = &game->facts.info;

@@ -66,7 +66,9 @@ tn_status sim_batch_set_positions(sim_batch *batch, const int32_t *slots, int64_
   tn_status status = choose(&s, batch, slots, count, true, error);
   if (!status) status = borrow(&s, SIM_PACKED_REGION, error);
   if (!status) status = sim_store_set_positions(&batch->runner, &s.copy, count, positions, error);
-  return finish(&s, status ? status : put_back(&s, error));
+  if (!status) status = put_back(&s, error);
+  if (!status && batch->watcher) status = batch->watcher->placed(batch->watcher, slots, count, positions, error);
+  return finish(&s, status);
 }
 
 tn_status sim_batch_get_positions(sim_batch *batch, const int32_t *slots, int64_t count, void *positions,
@@ -93,6 +95,11 @@ static tn_status fork_selected(selection *to, const selection *from, tn_error *e
   return direct ? TN_OK : put_back(to, error);
 }
 
+tn_status sim_batch_admit_copies(const sim_batch *batch, tn_error *error) {
+  if (!batch->watcher) return TN_OK;
+  return tn_fail(error, TN_INVALID, "a batch that is being recorded cannot take copies of other games; set positions instead");
+}
+
 tn_status sim_batch_fork(sim_batch *to, const int32_t *slots, sim_batch *from, const int32_t *sources, int64_t count,
                          tn_error *error) {
   const sim_facts *here = &to->runner.game->facts, *there = &from->runner.game->facts;
@@ -101,6 +108,7 @@ tn_status sim_batch_fork(sim_batch *to, const int32_t *slots, sim_batch *from, c
   if (!tn_devices_share_memory(to->runner.device, from->runner.device))
     return tn_fail(error, TN_INVALID, "cannot fork from %s to %s; save and restore instead",
                    tn_device_name(from->runner.device), tn_device_name(to->runner.device));
+  TN_TRY(sim_batch_admit_copies(to, error));
   selection target, source = {0};
   tn_status status = choose(&target, to, slots, count, true, error);
   if (!status) status = choose(&source, from, sources, count, false, error);

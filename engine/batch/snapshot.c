@@ -63,6 +63,7 @@ void *sim_batch_save(sim_batch *batch, size_t *size, tn_error *error) {
 tn_status sim_batch_restore(sim_batch *batch, const void *bytes, size_t size, tn_error *error) {
   const sim_facts *facts = &batch->runner.game->facts;
   header own = header_of(batch), saved = {0};
+  TN_TRY(sim_batch_admit_copies(batch, error));
   TN_TRY(sim_unseal(seal, &bytes, &size, error));
   if (size >= sizeof saved) memcpy(&saved, bytes, sizeof saved);
   if (strncmp(saved.spec, own.spec, sizeof own.spec) != 0 || saved.size != own.size)

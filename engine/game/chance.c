@@ -28,9 +28,9 @@ tn_value sim_chance_at(tn_site site, sim_state *state, const char *name, tn_valu
   tn_graph *graph = state->graph;
   tn_shape shape = tn_shape_of(weights);
   if (!state->tracer->may_draw) return tn_reject(graph, site, "chance can be drawn in start() and play() only");
-  if (shape.rank != 1 || tn_type_of(weights) == TN_F32)
-    return tn_reject(graph, site, "chance needs a row of integer weights, not %s",
-                     tn_label_of(tn_type_of(weights), shape).text);
+  if (shape.rank != 1 || tn_type_of(weights) == TN_F32 || shape.extent[0] > SIM_MAX_OUTCOMES)
+    return tn_reject(graph, site, "chance needs a row of integer weights, not %s; it may have up to %d",
+                     tn_label_of(tn_type_of(weights), shape).text, SIM_MAX_OUTCOMES);
   int index = add_site(state->tracer->info, name);
   if (index < 0)
     return tn_reject(graph, site, "the chance site '%s' repeats a name, or is past the limit of %d", name,

@@ -75,7 +75,8 @@ static tn_status build(sim_game *game, const sim_rules *rules, const char *optio
   TN_TRY(check_setup(rules, &facts->setup, error));
   if (!choices.max_plies) choices.max_plies = facts->setup.max_plies ? facts->setup.max_plies : SIM_MAX_PLIES;
 
-  facts->info = (sim_game_info){.players = facts->setup.players,
+  facts->info = (sim_game_info){.version = rules->version,
+.players = facts->setup.players,
                                 .actions = facts->setup.actions,
                                 .max_plies = choices.max_plies,
                                 .has_score = rules->score};
@@ -114,3 +115,17 @@ void sim_game_free(sim_game *game) {
 }
 
 const sim_game_info *sim_game_about(const sim_game *game) { return &game->facts.info; }
+
+const char *sim_reason_name(const sim_game *game, int reason) {
+  if (reason == SIM_RECORDED || reason == SIM_UNFINISHED) return reason == SIM_RECORDED ? "recorded" : "unfinished";
+  return game->facts.info.reasons[reason > 0 && reason < SIM_MAX_REASONS ? reason : 0];
+}
+
+const char *sim_game_source(const sim_game *game) { return *game->facts.source ? game->facts.source : NULL; }
+
+void sim_game_note_source(sim_game *game, const char *path, const char *options) {
+  char *spec = game->facts.info.spec;
+  size_t used = strlen(spec);
+  if (!path || !realpath(path, game->facts.source)) *game->facts.source = 0;
+  if (options && *options) snprintf(spec + used, SIM_SPEC_BYTES - used, ",%s", options);
+}

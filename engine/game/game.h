@@ -33,6 +33,7 @@ enum {
   SIM_IN_ARGUMENT = SIM_VARIABLES, /* i32: the action, player or reason; in ending(), whether the limit is reached */
   SIM_IN_RANDOM,                   /* u32[sites] */
   SIM_IN_FORCED,                   /* i32[sites] */
+  SIM_IN_LENIENT,
   SIM_OUT_RESULT,
   SIM_OUT_LEVELS, /* of an observation that has them */
 
@@ -51,6 +52,8 @@ typedef struct sim_place {
   int32_t region, offset, runs, run_bits, stride; /* no runs: the game has no such field */
 } sim_place;
 
+enum { SIM_PATH_BYTES = 4096, SIM_MAX_OUTCOMES = INT16_MAX };
+
 typedef struct sim_facts {
   sim_game_info info;
   sim_setup setup;
@@ -61,7 +64,8 @@ typedef struct sim_facts {
   int field_variables[SIM_MAX_FIELDS + 1]; /* for each field of a position */
   int option[SIM_MAX_OPTIONS];
   int forfeit_reason;
-  bool channels_last, rewards_in_play, shipped;
+  bool channels_last, rewards_in_play, observes_numbers, shipped;
+  char source[SIM_PATH_BYTES]; /* the rules file, if any */
 } sim_facts;
 
 typedef struct sim_action_facts {
@@ -78,6 +82,9 @@ struct sim_game {
   void *module; /* the compiled rules file, if any, which holds the notation and the names of call sites */
 };
 
+/* game.c: notes where a user's rules came from. `options` are those that only the caller knows, or NULL. */
+void sim_game_note_source(sim_game *game, const char *path, const char *options);
+
 /* options.c */
 typedef struct sim_choices {
   double values[SIM_MAX_OPTIONS];
@@ -85,6 +92,11 @@ typedef struct sim_choices {
   int max_plies; /* 0 if not given */
   bool channels_last;
 } sim_choices;
+/* Reads "a=1,b=2" by a table. Each value that is not given is its option's standard. `owner` is for messages. */
+tn_status sim_read_values(const char *owner, const sim_option *options, int count, const char *text, double *values,
+                          tn_error *error);
+/* Adds ":a=1,b=2" to a spec. */
+void sim_write_values(const sim_option *options, int count, const double *values, char spec[SIM_SPEC_BYTES]);
 tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices *choices, tn_error *error);
 void sim_write_spec(const sim_rules *rules, const sim_choices *choices, char spec[SIM_SPEC_BYTES]);
 

@@ -85,28 +85,50 @@ tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
   return TN_OK;
 }
 
+/* Up to 64 bits of a slot, from bit `at`. Those above `count` have no meaning. */
+static uint64_t bits_at(const uint64_t *words, int at, int count) {
+  uint64_t low = words[at / 64] >> at % 64;
+  return at % 64 + count > 64 ? low | words[at / 64 + 1] << (64 - at % 64) : low;
+}
+
 /* A bool is a byte of the position and a bit of the slot; a number's bits are in the same order in both. */
-static void convert(const sim_facts *facts, unsigned char *position, uint64_t *const *regions, bool encoding) {
+void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions) {
   for (int i = 0; i < facts->info.field_count; i++) {
     const sim_position_field *field = &facts->info.fields[i];
-    const sim_place *place = &facts->places[facts->field_variables[i]];
+    sim_place place = facts->places[facts->field_variables[i]];
     bool bools = field->type == TN_BOOL;
-    ptrdiff_t run_bytes = bools ? place->run_bits : tn_type_bytes(field->type);
-    for (int run = 0; run < place->runs; run++)
-      for (int bit = 0; bit < place->run_bits; bit++) {
-        int at = place->offset + run * place->stride + bit;
-        unsigned char *byte = position + field->offset + run * run_bytes + (bools ? bit : bit / 8);
-        uint64_t *word = &regions[place->region][at / 64];
-        if (encoding) *word |= (uint64_t)(bools ? *byte != 0 : *byte >> bit % 8 & 1) << at % 64;
-        else *byte |= (unsigned char)((*word >> at % 64 & 1) << (bools ? 0 : bit % 8));
-      }
+    const unsigned char *bytes = (const unsigned char *)position + field->offset;
+    for (int run = 0; run < place.runs; run++, bytes += bools ? place.run_bits : tn_type_bytes(field->type))
+      for (int bit = 0, at = place.offset + run * place.stride; bit < place.run_bits; bit++, at++)
+        regions[place.region][at / 64] |= (uint64_t)(bools ? bytes[bit] != 0 : bytes[bit / 8] >> bit % 8 & 1) << at % 64;
   }
 }
 
-void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions) {
-  convert(facts, (unsigned char *)position, regions, true);
+/* Eight bits as eight bytes. */
+static uint64_t spread(uint64_t bits) {
+  return (((bits & 0xff) * 0x0101010101010101 & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101;
+}
+
+static unsigned char *decode_bools(const uint64_t *words, int at, int count, unsigned char *bytes) {
+  for (; count >= 8; count -= 8, at += 8, bytes += 8) memcpy(bytes, &(uint64_t){spread(bits_at(words, at, 8))}, 8);
+  for (; count; count--) *bytes++ = bits_at(words, at++, 1) & 1;
+  return bytes;
 }
 
 void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position) {
-  convert(facts, memset(position, 0, facts->info.position_bytes), regions, false);
+  memset(position, 0, facts->info.position_bytes);
+  for (int i = 0; i < facts->info.field_count; i++) {
+    const sim_position_field *field = &facts->info.fields[i];
+    sim_place place = facts->places[facts->field_variables[i]];
+    unsigned char *bytes = (unsigned char *)position + field->offset;
+    for (int run = 0, at = place.offset; run < place.runs; run++, at += place.stride) {
+      if (field->type == TN_BOOL) {
+        bytes = decode_bools(regions[place.region], at, place.run_bits, bytes);
+        continue;
+      }
+      uint64_t number = bits_at(regions[place.region], at, place.run_bits) & UINT64_MAX >> (64 - place.run_bits);
+      memcpy(bytes, &number, (size_t)tn_type_bytes(field->type));
+      bytes += tn_type_bytes(field->type);
+    }
+  }
 }

@@ -1,15 +1,14 @@
-/* A game's options as text: "size=9,komi=7". Every game also takes `max_plies` and `layout`. */
+/* Options as text: "size=9,komi=7". Every game also takes `max_plies` and `layout`. */
 #include "engine/game/game.h"
 #include "engine/game/text.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { ALL_OPTIONS = SIM_MAX_OPTIONS + 2 };
+enum { ALL_OPTIONS = 16 };
 
 typedef struct table {
   sim_option options[ALL_OPTIONS];
-  const char *names[ALL_OPTIONS];
   int count;
 } table;
 
@@ -19,12 +18,12 @@ static table options_of(const sim_rules *rules) {
     t.options[t.count] = rules->options[t.count];
   t.options[t.count++] = (sim_option){"max_plies", SIM_INTEGER, 0, 1, SIM_MAX_PLIES};
   t.options[t.count++] = (sim_option){"layout", SIM_CHOICE, .choices = {"chw", "hwc"}};
-  for (int i = 0; i < t.count; i++) {
-    t.names[i] = t.options[i].name;
-    if (t.options[i].kind == SIM_FLAG)
-      memcpy(t.options[i].choices, (const char *[4]){"false", "true"}, sizeof t.options[i].choices);
-  }
   return t;
+}
+
+static sim_option with_choices(sim_option option) {
+  if (option.kind == SIM_FLAG) memcpy(option.choices, (const char *[4]){"false", "true"}, sizeof option.choices);
+  return option;
 }
 
 typedef struct listing {
@@ -58,23 +57,42 @@ static tn_status read_value(const char *game, const sim_option *option, sim_text
                  SIM_SHOWN(text), whole ? "whole " : "", option->least, option->most);
 }
 
-tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices *choices, tn_error *error) {
-  table t = options_of(rules);
-  double values[ALL_OPTIONS] = {0};
+tn_status sim_read_values(const char *owner, const sim_option *options, int count, const char *text, double *values,
+                          tn_error *error) {
+  const char *names[ALL_OPTIONS] = {0};
   bool given[ALL_OPTIONS] = {0};
-  for (int i = 0; i < t.count; i++) values[i] = t.options[i].standard;
+  for (int i = 0; i < count; i++) values[i] = options[i].standard, names[i] = options[i].name;
   for (sim_text rest = sim_text_of(text); rest.length;) {
     sim_text value = sim_text_next(&rest, ","), name = sim_text_next(&value, "=");
     if (!name.length && !value.length) continue;
     int i = 0;
-    while (i < t.count && !sim_text_is(name, t.names[i])) i++;
-    if (i == t.count)
-      return tn_fail(error, TN_INVALID, "%s has no option '%.*s' (it has %s)%s", rules->name, SIM_SHOWN(name),
-                     list(t.names, t.count).text, sim_text_hint(name, t.names, t.count).text);
-    if (given[i]) return tn_fail(error, TN_INVALID, "%s: the option %s is given twice", rules->name, t.names[i]);
+    while (i < count && !sim_text_is(name, names[i])) i++;
+    if (i == count)
+      return tn_fail(error, TN_INVALID, "%s has no option '%.*s' (it has %s)%s", owner, SIM_SHOWN(name),
+                     count ? list(names, count).text : "none", sim_text_hint(name, names, count).text);
+    if (given[i]) return tn_fail(error, TN_INVALID, "%s: the option %s is given twice", owner, names[i]);
     given[i] = true;
-    TN_TRY(read_value(rules->name, &t.options[i], value, &values[i], error));
+    sim_option option = with_choices(options[i]);
+    TN_TRY(read_value(owner, &option, value, &values[i], error));
   }
+  return TN_OK;
+}
+
+void sim_write_values(const sim_option *options, int count, const double *values, char spec[SIM_SPEC_BYTES]) {
+  for (int i = 0; i < count; i++) {
+    sim_option option = with_choices(options[i]);
+    char number[32];
+    snprintf(number, sizeof number, "%.9g", values[i]);
+    size_t used = strlen(spec);
+    snprintf(spec + used, SIM_SPEC_BYTES - used, "%c%s=%s", i ? ',' : ':', option.name,
+             option.choices[0] ? option.choices[(int)values[i]] : number);
+  }
+}
+
+tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices *choices, tn_error *error) {
+  table t = options_of(rules);
+  double values[ALL_OPTIONS] = {0};
+  TN_TRY(sim_read_values(rules->name, t.options, t.count, text, values, error));
   *choices = (sim_choices){.max_plies = (int)values[t.count - 2], .channels_last = values[t.count - 1] != 0};
   for (int i = 0; i < t.count - 2; i++) {
     choices->values[i] = values[i];
@@ -85,15 +103,10 @@ tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices
 
 void sim_write_spec(const sim_rules *rules, const sim_choices *choices, char spec[SIM_SPEC_BYTES]) {
   table t = options_of(rules);
+  double values[ALL_OPTIONS] = {0};
+  memcpy(values, choices->values, sizeof choices->values);
+  values[t.count - 2] = choices->max_plies;
+  values[t.count - 1] = choices->channels_last;
   snprintf(spec, SIM_SPEC_BYTES, "%s", rules->name);
-  for (int i = 0; i < t.count; i++) {
-    double value = i == t.count - 2   ? choices->max_plies
-                   : i == t.count - 1 ? choices->channels_last
-                                      : choices->values[i];
-    char number[32];
-    snprintf(number, sizeof number, "%.9g", value);
-    size_t used = strlen(spec);
-    snprintf(spec + used, SIM_SPEC_BYTES - used, "%c%s=%s", i ? ',' : ':', t.names[i],
-             t.options[i].choices[0] ? t.options[i].choices[(int)value] : number);
-  }
+  sim_write_values(t.options, t.count, values, spec);
 }

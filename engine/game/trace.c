@@ -110,6 +110,7 @@ static tn_status keep_observation(sim_game *game, tn_value seen, tn_value levels
     shape->extent[axis] = channels;
     if (type != TN_BOOL) seen = tn_transpose(seen, axis - 1, axis);
   }
+  game->facts.observes_numbers = type != TN_BOOL;
   if (type != TN_BOOL) {
     levels = tn_cast(tn_flatten(seen), TN_F32);
     seen = tn_full(seen.graph, TN_BOOL, tn_shape_of(levels), true);
@@ -127,6 +128,7 @@ static tn_status trace_function(sim_game *game, const sim_rules *rules, sim_func
   for (int i = 0; i < SIM_MAX_FIELDS; i++) state.field[i] = placeholder(facts, graph, i);
   state.to_play = placeholder(facts, graph, SIM_TO_PLAY);
   state.ply = placeholder(facts, graph, SIM_PLY);
+  state.lenient = tn_input(graph, SIM_IN_LENIENT, TN_ROWS, TN_BOOL, TN_SCALAR);
   if (function == SIM_ENDING) state.legal = tn_input(graph, SIM_LEGAL, TN_ROWS, TN_BOOL, TN_SHAPE(facts->info.actions));
   tn_value no_reward = state.reward = tn_full(graph, TN_F32, TN_SHAPE(facts->info.players), 0);
 
@@ -136,6 +138,7 @@ static tn_status trace_function(sim_game *game, const sim_rules *rules, sim_func
   if (function == SIM_FIND_LEGAL) TN_TRY(keep_legal(game, result, error));
   else if (function != SIM_OBSERVE) tn_output(SIM_OUT_RESULT, TN_ROWS, result);
   else TN_TRY(keep_observation(game, result, rules->levels ? rules->levels(&state, argument) : (tn_value){0}, error));
+  if (function == SIM_START) facts->info.start_site_count = facts->info.chance_site_count;
   if (function == SIM_PLAY) facts->rewards_in_play = result.node != no_reward.node;
   if (tracer.may_draw || function == SIM_SETTLE) TN_TRY(keep_state(game, function, &state, error));
   return tn_graph_status(graph, error);

@@ -13,6 +13,8 @@ typedef enum sim_kernel {
   SIM_SAMPLE,
   SIM_PLAYOUT,
   SIM_RUN,
+  SIM_RECORD,
+  SIM_TURN,
   SIM_LIST,
   SIM_CHOOSE
 } sim_kernel;
@@ -27,13 +29,15 @@ enum {
   SIM_PORT_MODE,
   SIM_PORT_MAX_PLIES,
   SIM_PORT_ADJUDICATE,
+  SIM_PORT_LENIENT,
   SIM_PORT_AUTO_RESET,
+  SIM_PORT_WINDOW, /* the words of each log that SIM_RECORD passes over */
   SIM_PORT_FORFEIT,
   /* Read */
   SIM_PORT_MASK,
   SIM_PORT_ACTIONS, /* written by SIM_SAMPLE */
   SIM_PORT_FORCED,
-  SIM_PORT_OBSERVER,
+  SIM_PORT_OBSERVER, /* for SIM_TURN, the symmetry */
   /* A check lowers the faults from all ones. A step obeys them and lowers the latch, which silences later checks. */
   SIM_PORT_FAULTS,
   SIM_PORT_LATCH,
@@ -42,6 +46,7 @@ enum {
   SIM_PORT_TERMINATED,
   SIM_PORT_TRUNCATED,
   SIM_PORT_REASON,
+  SIM_PORT_DIGEST, /* u32: the low half of the hash of the position that a step led to */
   SIM_PORT_FINAL_OBSERVATION,
   SIM_PORT_OBSERVATION,
   SIM_PORT_LEGAL,
@@ -53,6 +58,8 @@ enum {
   SIM_PORT_CHANCE,
   SIM_PORT_FLAW,
   SIM_PORT_TOTALS,
+  SIM_PORT_LOG,
+  SIM_PORT_HEADS,
   SIM_PORT_INITIAL, /* uniform, one for each field */
   SIM_PORTS = SIM_PORT_INITIAL + SIM_MAX_FIELDS,
 };
@@ -82,7 +89,17 @@ enum {
   SIM_TOTAL_PLAYERS,
   SIM_MAX_TOTALS = SIM_TOTAL_PLAYERS + 2 * SIM_MAX_PLAYERS + SIM_MAX_REASONS
 };
+#define SIM_DIGEST_FACTOR 4294957665
 enum { SIM_REWARD_SCALE = 1 << 20, SIM_MAX_GAMES_PER_ITEM = 4096 };
+
+/* SIM_RECORD gives each item a log, and a head for each of its games. For every four plies, the log has a word of
+ * actions and then one for each site of play(), with the latest ply in the low 16 bits. A head is halves of words. */
+enum { SIM_LOG_WORDS = 2048, SIM_HEADS = 64, SIM_PLIES_PER_WORD = 4 };
+enum { SIM_HEAD_PLIES /* plus the reason << 24 */, SIM_HEAD_DIGEST, SIM_HEAD_REWARDS /* then start()'s outcomes */ };
+static inline int sim_play_sites(const sim_game_info *info) { return info->chance_site_count - info->start_site_count; }
+static inline int sim_head_words(const sim_game_info *info) {
+  return (SIM_HEAD_REWARDS + info->players + info->start_site_count + 1) / 2;
+}
 
 /* ---- One slot, as values in the graph being built (slot.c) ---- */
 
@@ -94,7 +111,7 @@ typedef struct sim_slot {
   tn_value forced;     /* i32[SIM_MAX_CHANCE_SITES] */
   tn_value outcomes;   /* the same shape: what has been drawn, or -1 */
   tn_value impossible; /* bool of that shape */
-  tn_value adjudicate;
+  tn_value adjudicate, lenient;
   bool may_forfeit;
 } sim_slot;
 
@@ -117,8 +134,14 @@ tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument)
 
 /* A mask, as SIM_LEGAL holds it, as a row in action order. */
 tn_value sim_slot_in_order(const sim_slot *slot, tn_value legal);
-/* Writes what a player sees. */
-void sim_slot_observe(sim_slot *slot, int port, tn_value player);
+/* What a player sees. Not every game has levels. */
+typedef struct sim_sight {
+  tn_value planes, levels;
+} sim_sight;
+sim_sight sim_slot_see(sim_slot *slot, tn_value player);
+void sim_write_sight(int port, sim_sight sight);
+/* Of the position's fields. Stored records hold its low half, so it never changes. */
+tn_value sim_slot_hash(const sim_slot *slot);
 
 /* Finds the legal actions, and whether the game has ended. */
 void sim_slot_judge(sim_slot *slot);
@@ -137,7 +160,7 @@ tn_value sim_slot_pick(const sim_slot *slot, tn_value random);
 void sim_slot_load(sim_slot *slot);
 void sim_slot_store(const sim_slot *slot);
 
-/* stepping.c, playouts.c, lists.c */
+/* stepping.c, playouts.c, turning.c, lists.c */
 void sim_build_begin(sim_slot *slot);
 void sim_build_check(sim_slot *slot);
 void sim_build_step(sim_slot *slot);
@@ -145,6 +168,8 @@ void sim_build_view(sim_slot *slot);
 void sim_build_sample(sim_slot *slot);
 void sim_build_playout(sim_slot *slot);
 void sim_build_run(sim_slot *slot);
+void sim_build_record(sim_slot *slot);
+void sim_build_turn(sim_slot *slot);
 void sim_build_list(sim_slot *slot);
 void sim_build_choose(sim_slot *slot);
 

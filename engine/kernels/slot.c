@@ -19,6 +19,7 @@ sim_slot sim_slot_create(const sim_game *game) {
   slot.forced = slot.outcomes = tn_full(slot.graph, TN_I32, TN_SHAPE(SIM_MAX_CHANCE_SITES), -1);
   slot.impossible = tn_full(slot.graph, TN_BOOL, TN_SHAPE(SIM_MAX_CHANCE_SITES), false);
   slot.adjudicate = sim_uniform(&slot, SIM_PORT_ADJUDICATE, TN_BOOL);
+  slot.lenient = sim_uniform(&slot, SIM_PORT_LENIENT, TN_BOOL);
   return slot;
 }
 
@@ -55,6 +56,7 @@ static void call(sim_slot *slot, sim_function function, tn_value argument, tn_va
   if (function == SIM_ENDING) ports[SIM_LEGAL] = sim_slot_in_order(slot, ports[SIM_LEGAL]);
   ports[SIM_IN_ARGUMENT] = argument.graph ? argument : tn_number(slot->graph, TN_I32, 0);
   ports[SIM_IN_FORCED] = slot->forced;
+  ports[SIM_IN_LENIENT] = slot->lenient;
   if (slot->game->facts.info.chance_site_count) {
     tn_value ply = tn_cast(slot->variable[SIM_PLY], TN_U32);
     ports[SIM_IN_RANDOM] = tn_concat(0, philox(slot, ply, 1), philox(slot, ply, 2));
@@ -75,11 +77,23 @@ tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument)
   return ports[SIM_OUT_RESULT];
 }
 
-void sim_slot_observe(sim_slot *slot, int port, tn_value player) {
+sim_sight sim_slot_see(sim_slot *slot, tn_value player) {
   tn_value ports[TN_MAX_PORTS] = {0};
   call(slot, SIM_OBSERVE, player, ports);
-  if (ports[SIM_OUT_LEVELS].graph) tn_output_levels(port, ports[SIM_OUT_RESULT], ports[SIM_OUT_LEVELS]);
-  else tn_output(port, TN_ROWS, ports[SIM_OUT_RESULT]);
+  return (sim_sight){ports[SIM_OUT_RESULT], ports[SIM_OUT_LEVELS]};
+}
+
+void sim_write_sight(int port, sim_sight sight) {
+  if (sight.levels.graph) tn_output_levels(port, sight.planes, sight.levels);
+  else tn_output(port, TN_ROWS, sight.planes);
+}
+
+tn_value sim_slot_hash(const sim_slot *slot) {
+  const sim_facts *facts = &slot->game->facts;
+  tn_value hash = tn_number(slot->graph, TN_U64, 0);
+  for (int i = 0; i < facts->info.field_count; i++)
+    hash = tn_add(hash, tn_hash(slot->variable[facts->field_variables[i]], i));
+  return hash;
 }
 
 tn_value sim_slot_is_live(const sim_slot *slot) { return tn_eq(slot->variable[SIM_REASON], 0); }

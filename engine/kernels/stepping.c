@@ -44,7 +44,7 @@ static void write_ending(const sim_slot *slot, tn_value rewards) {
 }
 
 static void write_turn(sim_slot *slot, tn_value observer) {
-  sim_slot_observe(slot, SIM_PORT_OBSERVATION, observer);
+  sim_write_sight(SIM_PORT_OBSERVATION, sim_slot_see(slot, observer));
   tn_output(SIM_PORT_LEGAL, TN_ROWS,
             sim_slot_in_order(slot, tn_and(slot->variable[SIM_LEGAL], sim_slot_is_live(slot))));
   tn_output(SIM_PORT_TO_PLAY, TN_ROWS, slot->variable[SIM_TO_PLAY]);
@@ -106,7 +106,8 @@ void sim_build_step(sim_slot *slot) {
   TN_IF_EACH(tn_and(moving, allowed), all.at, all.count) sim_slot_play(slot, action, &rewards);
   *reason = tn_where(tn_without(moving, allowed), slot->game->facts.forfeit_reason, *reason);
   write_ending(slot, add_payoff(slot, tn_without(moving, sim_slot_is_live(slot)), rewards));
-  sim_slot_observe(slot, SIM_PORT_FINAL_OBSERVATION, slot->variable[SIM_TO_PLAY]);
+  tn_output(SIM_PORT_DIGEST, TN_ROWS, tn_cast(sim_slot_hash(slot), TN_U32));
+  sim_write_sight(SIM_PORT_FINAL_OBSERVATION, sim_slot_see(slot, slot->variable[SIM_TO_PLAY]));
 
   tn_value resetting = tn_and(thawed, sim_uniform(slot, SIM_PORT_AUTO_RESET, TN_BOOL));
   TN_IF_EACH(tn_without(resetting, sim_slot_is_live(slot)), all.at, all.count) {
@@ -119,15 +120,11 @@ void sim_build_step(sim_slot *slot) {
 }
 
 void sim_build_view(sim_slot *slot) {
-  const sim_facts *facts = &slot->game->facts;
   sim_slot_load(slot);
   tn_value observer = tn_input(slot->graph, SIM_PORT_OBSERVER, TN_ROWS, TN_I32, TN_SCALAR);
   write_turn(slot, tn_where(tn_bound(slot->graph, SIM_PORT_OBSERVER), observer, slot->variable[SIM_TO_PLAY]));
   write_ending(slot, add_payoff(slot, tn_not(sim_slot_is_live(slot)), sim_no_rewards(slot)));
-  tn_value hash = tn_number(slot->graph, TN_U64, 0);
-  for (int i = 0; i < facts->info.field_count; i++)
-    hash = tn_add(hash, tn_hash(slot->variable[facts->field_variables[i]], i));
-  tn_output(SIM_PORT_HASH, TN_ROWS, hash);
+  tn_output(SIM_PORT_HASH, TN_ROWS, sim_slot_hash(slot));
   tn_output(SIM_PORT_PLY, TN_ROWS, slot->variable[SIM_PLY]);
   tn_output(SIM_PORT_NUMBER, TN_ROWS, slot->number);
   tn_output(SIM_PORT_SCORE, TN_ROWS, sim_slot_call(slot, SIM_SCORE, (tn_value){0}));

@@ -56,6 +56,7 @@ sim_game *sim_open_file(sim_text path, const char *options, tn_error *error) {
   void *module = NULL;
   if (!name) tn_describe(error, TN_NO_MEMORY, "out of memory while opening a rules file");
   sim_game *game = name && !load(name, &module, error) ? create(name, module, options, error) : NULL;
+  if (game) sim_game_note_source(game, name, NULL);
   if (module && !game) dlclose(module);
   free(name);
   return game;

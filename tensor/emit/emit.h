@@ -20,7 +20,6 @@ typedef struct tn_target {
 /* The CPUs, best first, ending with a null name. */
 extern const tn_target tn_targets[];
 extern const tn_target tn_cuda_target;
-extern const char tn_text_cuda_moves[];
 const tn_target *tn_find_target(const char *name);
 
 tn_code *tn_lower_kernel(tn_arena *arena, const tn_kernel *kernel, const tn_target *target, tn_lengths expected);

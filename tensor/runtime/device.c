@@ -69,10 +69,6 @@ uint64_t tn_tiles_bytes(int64_t items, int64_t words) {
   return ((uint64_t)items + TN_ITEM_ALIGNMENT - 1) / TN_ITEM_ALIGNMENT * TN_ITEM_ALIGNMENT * (uint64_t)words * 8;
 }
 
-tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
-  return copy->items > 0 && copy->words > 0 ? device->backend.copy_tiles(device, copy, error) : TN_OK;
-}
-
 const tn_prebuilt *tn_find_prebuilt(const tn_device *device, const tn_kernel *kernel) {
   for (const tn_prebuilt *const *table = device->prebuilt; table && *table; table++)
     for (const tn_prebuilt *entry = *table; entry->run; entry++)

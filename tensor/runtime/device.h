@@ -3,6 +3,7 @@
 #define TENSOR_RUNTIME_DEVICE_H
 
 #include "tensor/emit/emit.h"
+#include "tensor/runtime/routine.h"
 
 #include <simul/costs.h>
 
@@ -28,8 +29,9 @@ typedef struct tn_backend {
   void *(*allocate)(tn_device *device, size_t bytes, tn_error *error);
   void (*release)(tn_device *device, void *memory);
   tn_status (*transfer)(tn_device *device, void *to, const void *from, size_t bytes, bool upward, tn_error *error);
-  tn_status (*copy_tiles)(tn_device *device, const tn_tiles_copy *copy, tn_error *error);
   /* These may be NULL. */
+  tn_status (*run_routine)(tn_device *device, const tn_routine *routine, const void *job, uint64_t items,
+                           tn_error *error);
   tn_status (*synchronize)(tn_device *device, tn_error *error);
   tn_status (*measure)(const tn_device *device, const tn_kernel *kernel, tn_report *report, tn_error *error);
   void (*close)(tn_device *device);
@@ -55,8 +57,8 @@ tn_status tn_kernel_source(const tn_device *device, tn_loaded *loaded, char **so
  * names end with their place in the list. A C compiler takes longer over its own headers than over most kernels. */
 tn_status tn_joint_sources(const tn_device *device, tn_loaded *kernels, int count, char *sources[TN_LANE_WIDTHS],
                            tn_error *error);
-/* The same for the text of a kernel that is no graph. */
-tn_status tn_handwritten_source(const tn_device *device, const char *text, int ports, char **source, tn_error *error);
+/* The same for a GPU's kernel that calls a routine. */
+tn_status tn_routine_source(const tn_device *device, const tn_routine *routine, char **source, tn_error *error);
 
 /* Each completes a device whose options are filled in. */
 tn_status tn_open_cpu(tn_device *device, const char *name, tn_error *error);

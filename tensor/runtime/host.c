@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, PARALLEL_WORDS = 1 << 15 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 /* The least of the physical memory and the limits of the process and its container. */
 static uint64_t capacity(void) {
@@ -41,30 +41,12 @@ static void release(tn_device *device, void *memory) {
 
 static tn_status transfer(tn_device *device, void *to, const void *from, size_t bytes, bool upward, tn_error *error) {
   (void)device, (void)upward, (void)error;
-  memcpy(to, from, bytes);
-  return TN_OK;
-}
-
-static uint64_t first_word(bool rows, const int32_t *index, int64_t i, int64_t words) {
-  uint64_t item = (uint64_t)(index ? index[i] : i), within = rows ? 0 : item % TN_CPU_TILE;
-  return (item - within) * (uint64_t)words + within;
-}
-
-static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
-  (void)error;
-  const tn_tiles_copy c = *copy;
-  int64_t to_step = c.to_rows ? 1 : TN_CPU_TILE, from_step = c.from_rows ? 1 : TN_CPU_TILE;
-#pragma omp parallel for num_threads(device->threads) if (c.items * c.words >= PARALLEL_WORDS)
-  for (int64_t i = 0; i < c.items; i++) {
-    uint64_t *to = (uint64_t *)c.to + first_word(c.to_rows, c.to_index, i, c.words);
-    const uint64_t *from = (const uint64_t *)c.from + first_word(c.from_rows, c.from_index, i, c.words);
-    for (int64_t word = 0; word < c.words; word++) to[word * to_step] = from[word * from_step];
-  }
+  if (to != from) memcpy(to, from, bytes);
   return TN_OK;
 }
 
 void tn_use_host_memory(tn_device *device) {
   device->capacity = capacity();
   device->backend =
-      (tn_backend){.allocate = allocate, .release = release, .transfer = transfer, .copy_tiles = copy_tiles};
+      (tn_backend){.allocate = allocate, .release = release, .transfer = transfer};
 }

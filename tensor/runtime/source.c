@@ -8,8 +8,7 @@ typedef struct printing {
   const tn_target *target;
   tn_loaded *kernels;
   int count;
-  const char *text;
-  int ports;
+  const tn_routine *routine;
   FILE *files[TN_LANE_WIDTHS];
 } printing;
 
@@ -37,10 +36,17 @@ static void print_all(void *context) {
   }
 }
 
-static void print_text(void *context) {
+/* The job takes the place of the ports' arguments. */
+static void print_routine(void *context) {
   printing *p = context;
-  tn_emit_prelude(p->files[0], p->target, (tn_frame){64, 1, p->ports});
-  fputs(p->text, p->files[0]);
+  const tn_routine *routine = p->routine;
+  tn_emit_prelude(p->files[0], p->target, (tn_frame){64, 1, (int)(routine->job_bytes / sizeof(tn_argument)) + 1});
+  for (size_t i = 0; i < sizeof routine->texts / sizeof *routine->texts && routine->texts[i]; i++)
+    fputs(routine->texts[i], p->files[0]);
+  fprintf(p->files[0],
+          "KERNEL(" TN_KERNEL_NAME ") {\n  %s job;\n  memcpy(&job, &arguments, sizeof job);\n"
+          "  if (THREAD < end) %s(&job, THREAD);\n}\n",
+          routine->job_type, routine->name);
 }
 
 static tn_status print(printing p, void (*work)(void *), char **sources, int count, tn_error *error) {
@@ -64,6 +70,6 @@ tn_status tn_joint_sources(const tn_device *device, tn_loaded *kernels, int coun
                TN_LANE_WIDTHS, error);
 }
 
-tn_status tn_handwritten_source(const tn_device *device, const char *text, int ports, char **source, tn_error *error) {
-  return print((printing){.target = device->target, .text = text, .ports = ports}, print_text, source, 1, error);
+tn_status tn_routine_source(const tn_device *device, const tn_routine *routine, char **source, tn_error *error) {
+  return print((printing){.target = device->target, .routine = routine}, print_routine, source, 1, error);
 }

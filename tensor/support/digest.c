@@ -4,9 +4,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+tn_digest tn_digest_of(const void *bytes, size_t size) {
+  XXH128_hash_t hash = XXH3_128bits(bytes, size);
+  return (tn_digest){{hash.low64, hash.high64}};
+}
+
 tn_digest tn_digest_add(tn_digest before, const void *bytes, size_t size) {
-  XXH128_hash_t part = XXH3_128bits(bytes, size);
-  const uint64_t both[] = {before.half[0], before.half[1], part.low64, part.high64};
-  XXH128_hash_t whole = XXH3_128bits(both, sizeof both);
-  return (tn_digest){{whole.low64, whole.high64}};
+  const tn_digest both[] = {before, tn_digest_of(bytes, size)};
+  return tn_digest_of(both, sizeof both);
 }

@@ -9,6 +9,8 @@ typedef struct tn_digest {
   uint64_t half[2];
 } tn_digest;
 
+/* XXH3 of 128 bits, with the low half first. */
+tn_digest tn_digest_of(const void *bytes, size_t size);
 /* The digest of `bytes` following whatever `before` covers. Start from a zeroed one. */
 tn_digest tn_digest_add(tn_digest before, const void *bytes, size_t size);
 

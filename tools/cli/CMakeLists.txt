@@ -1,11 +1,5 @@
 # The command line, bin/simul. It sees the library as any other program does, through the public headers.
-if(PkgConfig_FOUND)
-  pkg_check_modules(JANSSON_HINT QUIET jansson)
-endif()
-find_path(JANSSON_FOLDER jansson.h HINTS ${JANSSON_HINT_INCLUDE_DIRS})
-find_library(JANSSON_LIBRARY jansson HINTS ${JANSSON_HINT_LIBRARY_DIRS})
 if(NOT JANSSON_FOLDER OR NOT JANSSON_LIBRARY)
-  message(STATUS "Jansson is missing (Debian: libjansson-dev), so bin/simul is not built")
   return()
 endif()
 

@@ -8,7 +8,12 @@
 typedef enum cli_flag {
   CLI_GAMES,
   CLI_AGENTS,
+  CLI_GAME,
+  CLI_FORMAT,
+  CLI_OUT,
   CLI_SHARD,
+  CLI_SHARD_GAMES,
+  CLI_VERIFY,
   CLI_POSITION,
   CLI_MOVES,
   CLI_ACTIONS,
@@ -44,7 +49,7 @@ typedef struct cli_request {
   uint64_t number[CLI_FLAGS];  /* of the flags that take a count or a size; 0 if absent */
   sim_machine machine;
   tn_device *device; /* that machine, for a command that takes --device */
-  sim_game *game;    /* the first operand, for a command that opens_game */
+  sim_game *game;    /* the first operand, or the game of the data set there */
 } cli_request;
 
 typedef struct cli_command {
@@ -55,6 +60,9 @@ typedef struct cli_command {
   bool opens_game;
 } cli_command;
 
+tn_status cli_import(const cli_request *request, tn_error *error);
+tn_status cli_export(const cli_request *request, tn_error *error);
+tn_status cli_inspect(const cli_request *request, tn_error *error);
 tn_status cli_games(const cli_request *request, tn_error *error);
 tn_status cli_run(const cli_request *request, tn_error *error);
 tn_status cli_show(const cli_request *request, tn_error *error);

@@ -5,6 +5,7 @@
 #include "tools/cli/output.h"
 
 #include <getopt.h>
+#include <simul/formats.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,11 @@ typedef struct flag_row {
 static const flag_row flags[CLI_FLAGS] = {
     [CLI_GAMES] = {"--games", "N", "play games 0 to N-1", cli_read_count, {0, INT64_MAX}},
     [CLI_AGENTS] = {"--agents", "A,B", "one agent for all seats, or one for each (default: random)"},
+    [CLI_GAME] = {"--game", "GAME", "the game of the records, where that is a user's"},
+    [CLI_FORMAT] = {"--format", "NAME", "pgn, sgf, moves or arrays"},
+    [CLI_OUT] = {"--out", "PATH", "where to write"},
+    [CLI_SHARD_GAMES] = {"--shard-games", "N", "the games in each file of a new data set", cli_read_count, {1, 1 << 24}},
+    [CLI_VERIFY] = {"--verify", NULL, "read and replay every game"},
     [CLI_SHARD] = {"--shard", "K/M", "play only part K of M, counting from 0"},
     [CLI_POSITION] = {"--position", "TEXT", "start from this position, such as \"x../.o./... x\""},
     [CLI_MOVES] = {"--moves", "LIST", "moves by name, separated by spaces or commas"},
@@ -121,8 +127,9 @@ tn_status cli_request_read(const cli_command *command, int count, char **words, 
 }
 
 tn_status cli_request_open(const cli_command *command, cli_request *request, tn_error *error) {
-  if (command->opens_game) {
-    request->game = request->open_game(request->operands[0], error);
+  const char *spec = command->opens_game ? *request->operands : request->text[CLI_GAME];
+  if (spec || takes(command, CLI_GAME)) {
+    request->game = spec ? request->open_game(spec, error) : sim_game_of_records(*request->operands, error);
     if (!request->game) return error->status;
   }
   if (!takes(command, CLI_DEVICE)) return TN_OK;

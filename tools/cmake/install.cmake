@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/simul")
 
 install(TARGETS simul EXPORT simul-targets)
-install(DIRECTORY tensor/include/ engine/include/ games/include/ TYPE INCLUDE)
+install(DIRECTORY tensor/include/ engine/include/ games/include/ agents/include/ TYPE INCLUDE)
 install(EXPORT simul-targets NAMESPACE simul:: DESTINATION "${package_folder}")
 
 write_basic_package_version_file(simul-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -1,13 +1,13 @@
 # Writes OUTPUT, a C file with the tables of games/user/interface.h: the text of each of HEADERS, and the functions and
-# constants that they declare at the start of a line. Those of games.h are left out, because they need the shipped
-# kernels, whose generator links this file.
+# constants that they declare at the start of a line. Only those of the core are listed, because the generator of
+# the shipped kernels links this file.
 foreach(header IN LISTS HEADERS)
   get_filename_component(name "${header}" NAME)
   file(READ "${header}" text)
   string(HEX "${text}" digits)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
   string(APPEND texts "  {\"${name}\", (const char *)(const unsigned char[]){${bytes}0}},\n")
-  if(name STREQUAL "games.h")
+  if(name MATCHES "^(games|data|formats|agents)\\.h$")
     continue()
   endif()
   string(APPEND includes "#include <simul/${name}>\n")

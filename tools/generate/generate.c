@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* The later kernels are much the same for all games, and those that meet in one file are written once. */
-enum { MAX_GAMES = 64, OWN_KERNELS = 7 };
+enum { MAX_GAMES = 64, OWN_KERNELS = 9 };
 
 static tn_status collect(tn_graph **graphs, int *count, long shard, long shards, tn_error *error) {
   static char specs[MAX_GAMES][SIM_SPEC_BYTES];

@@ -129,7 +129,7 @@ typedef struct sim_summary {
   uint64_t games, steps;
   uint64_t wins[SIM_MAX_PLAYERS]; /* terminated with the sole highest total reward; alone, with a positive one */
   uint64_t draws, truncated;
-  uint64_t reasons[SIM_MAX_REASONS];
+  uint64_t reasons[SIM_ALL_REASONS];
   double total_rewards[SIM_MAX_PLAYERS];
   uint64_t checksum; /* a sum over the games, so those of separate runs add up */
   double seconds;    /* of play, without compiling */
@@ -155,7 +155,7 @@ tn_status sim_perft(const sim_game *game, const sim_perft_options *options, uint
 
 /* ---- Kernels ---- */
 
-enum { SIM_KERNELS = 9 };
+enum { SIM_KERNELS = 11 };
 
 const char *sim_kernel_name(int kernel);
 /* The caller frees it. Any mistake is in tn_graph_status(). */

@@ -19,6 +19,9 @@ enum {
   SIM_SPEC_BYTES = 512,
 };
 
+/* A record may end where the rules do not: with a result of its own, as after a resignation, or with none. */
+enum { SIM_RECORDED = SIM_MAX_REASONS, SIM_UNFINISHED, SIM_ALL_REASONS };
+
 /* Part of a position. Its cells are row-major, from byte `offset` of the position; a bool is a byte. */
 typedef struct sim_position_field {
   char name[SIM_NAME_BYTES];
@@ -30,6 +33,7 @@ typedef struct sim_position_field {
 typedef struct sim_game_info {
   char name[SIM_NAME_BYTES];
   char spec[SIM_SPEC_BYTES]; /* the name and every option, as sim_game_open() reads them */
+  int version;               /* of the rules */
   int players, actions, max_plies;
   tn_shape observation_shape; /* in the order that the option `layout` asks for */
   tn_type observation_type;   /* TN_BOOL fits every format, TN_U8 all but bits, and TN_F32 the floats only */
@@ -41,7 +45,7 @@ typedef struct sim_game_info {
   int reason_count, truncation_reason;
   char reasons[SIM_MAX_REASONS][SIM_NAME_BYTES];
 
-  int chance_site_count;
+  int chance_site_count, start_site_count; /* the sites of start() come first */
   char chance_sites[SIM_MAX_CHANCE_SITES][SIM_NAME_BYTES];
 
   /* A position is `position_bytes` of the caller's memory, aligned to 8. The last field is the i32 "to_play". */
@@ -52,6 +56,10 @@ typedef struct sim_game_info {
 
 const sim_game_info *sim_game_about(const sim_game *game);
 void sim_game_free(sim_game *game);
+/* Empty if the game has no such reason. */
+const char *sim_reason_name(const sim_game *game, int reason);
+/* The file that its rules came from, or NULL. */
+const char *sim_game_source(const sim_game *game);
 
 /* The game as bytes that sim_game_import() reads in another process of the same release. The caller frees them. */
 void *sim_game_export(const sim_game *game, size_t *size, tn_error *error);
@@ -69,6 +77,9 @@ sim_name sim_action_name(const sim_game *game, const void *position, int action)
  * among them gives TN_ILLEGAL. `position` and `legal` may be NULL where names do not depend on the position. */
 tn_status sim_action_parse(const sim_game *game, const void *position, const bool *legal, const char *name,
                            int32_t *action, tn_error *error);
+/* The same, given the `count` legal actions as a list. */
+tn_status sim_action_find(const sim_game *game, const void *position, const int32_t *legal, int count, const char *name,
+                          int32_t *action, tn_error *error);
 /* A written move may stand for several actions, as 22x15x8 does for 22x15 and 15x8. Gives the name of each in turn,
  * from `index` 0, and then false. */
 bool sim_move_part(const sim_game *game, const char *move, int index, sim_name *part);

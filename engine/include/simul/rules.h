@@ -73,6 +73,7 @@ typedef struct sim_state {
   tn_value ply;      /* i32, kept by the engine: the actions taken before this one */
   tn_value legal;    /* in ending(): what legal() gave */
   tn_value at_limit; /* in ending(): the ply limit is reached, which truncates the game unless it ends here */
+  tn_value lenient;  /* a record from elsewhere is being replayed, so a ban on repeating positions may be lifted */
   tn_value reward;   /* play() may set this to an f32[players], paid at once */
   struct sim_tracer *tracer;
 } sim_state;
@@ -95,6 +96,8 @@ typedef struct sim_notation {
   tn_status (*parse)(const sim_fields *position, const char *text, tn_error *error);
   void (*print)(const sim_fields *position, FILE *file); /* one line, without its newline */
   void (*draw)(const sim_fields *position, FILE *file);  /* whole lines */
+  /* For speed: copies to `likely` those legal actions that `typed` might name or mean, and returns how many. */
+  int (*shortlist)(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely);
 } sim_notation;
 
 typedef struct sim_rules {
@@ -117,6 +120,7 @@ typedef struct sim_rules {
   void (*name_action)(const int *option, int action, char name[SIM_NAME_BYTES]);
   int (*turn_action)(const int *option, int turn, int action); /* by default, the first actions are field 0's cells */
   const sim_notation *notation;
+  int version; /* raise it when old records no longer replay, and data sets of the old one are refused at once */
 } sim_rules;
 
 /* What a rules file of your own defines, for sim_game_open() and simul_add_game() to find. */

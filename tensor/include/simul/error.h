@@ -10,6 +10,7 @@ typedef enum tn_status {
   TN_NO_MEMORY,   /* the work does not fit */
   TN_UNAVAILABLE, /* the machine lacks a compiler, a device or an instruction set */
   TN_STOPPED,     /* a progress callback asked to stop */
+  TN_BAD_FILE,    /* a file cannot be read or written, is damaged, or holds other work */
 } tn_status;
 
 typedef struct tn_error {

@@ -74,7 +74,7 @@ static tn_status transfer(tn_device *device, void *to, const void *from, size_t 
 
 static void close_gpu(tn_device *device) {
   tn_gpu *gpu = device->gpu;
-  device->backend.unload(device, &gpu->moves);
+  for (int i = 0; i < TN_MAX_ROUTINES; i++) device->backend.unload(device, &gpu->routines[i].loaded);
   if (gpu->context) gpu->cuDevicePrimaryCtxRelease(gpu->card);
   if (gpu->nvrtc) dlclose(gpu->nvrtc);
   if (gpu->driver) dlclose(gpu->driver);

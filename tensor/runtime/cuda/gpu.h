@@ -6,6 +6,13 @@
 #include "tensor/runtime/cuda/api.h"
 #include "tensor/runtime/device.h"
 
+enum { TN_MAX_ROUTINES = 48 };
+
+typedef struct tn_gpu_routine {
+  const tn_routine *routine;
+  tn_loaded loaded;
+} tn_gpu_routine;
+
 typedef struct tn_gpu {
 #define X(name, suffix, parameters) unsigned(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
   TN_DRIVER_CALLS(X)
@@ -17,7 +24,7 @@ typedef struct tn_gpu {
   CUdevice card;
   CUcontext context; /* NULL where there is no card, and kernels can only be explained */
   CUstream stream;
-  tn_loaded moves; /* loaded when first needed */
+  tn_gpu_routine routines[TN_MAX_ROUTINES]; /* each loaded when first needed */
 } tn_gpu;
 
 /* Looks up the calls of a table in `library`, and sets `missing` to the name of one that is not there. */

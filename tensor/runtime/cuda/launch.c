@@ -1,5 +1,4 @@
 /* Loads and launches kernels on a GPU. A launch only queues work on the stream. */
-#include "tensor/emit/prelude/cuda_moves.h"
 #include "tensor/runtime/cuda/gpu.h"
 
 #include <stdlib.h>
@@ -71,20 +70,22 @@ static tn_status launch(tn_device *device, const tn_loaded *loaded, tn_lengths l
   return queue(device, loaded, units * (uint64_t)loaded->lanes, units, arguments, error);
 }
 
-static tn_status copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
-  tn_loaded *moves = &device->gpu->moves;
-  if (!moves->function) {
+static tn_status run_routine(tn_device *device, const tn_routine *routine, const void *job, uint64_t items,
+                             tn_error *error) {
+  tn_gpu_routine *known = device->gpu->routines, *end = known + TN_MAX_ROUTINES;
+  while (known < end && known->routine && known->routine != routine) known++;
+  if (known == end || routine->job_bytes >= TN_MAX_JOB_BYTES)
+    return tn_fail(error, TN_INVALID, "the routine %s is one too many, or its job is too large", routine->name);
+  if (!known->routine) {
     char *source = NULL;
-    tn_status status = tn_handwritten_source(device, tn_text_cuda_moves, MOVE_PORTS, &source, error);
-    if (!status) status = load_source(device, source, moves, error);
+    tn_status status = tn_routine_source(device, routine, &source, error);
+    if (!status) status = load_source(device, source, &known->loaded, error);
     free(source);
     if (status) return status;
+    known->routine = routine;
   }
-  const tn_argument arguments[] = {[MOVE_TO] = {copy->to, copy->to_rows},
-                                   [MOVE_FROM] = {(void *)copy->from, copy->from_rows},
-                                   [MOVE_TO_INDEX] = {(void *)copy->to_index},
-                                   [MOVE_FROM_INDEX] = {(void *)copy->from_index, (uint64_t)copy->words}};
-  return queue(device, moves, (uint64_t)copy->items, (uint64_t)copy->items, arguments, error);
+  tn_argument arguments[TN_MAX_JOB_BYTES / sizeof(tn_argument)] = {0};
+  return queue(device, &known->loaded, items, items, memcpy(arguments, job, routine->job_bytes), error);
 }
 
 void tn_use_gpu_kernels(tn_backend *backend) {
@@ -92,5 +93,5 @@ void tn_use_gpu_kernels(tn_backend *backend) {
   backend->unload = unload;
   backend->measure = measure;
   backend->launch = launch;
-  backend->copy_tiles = copy_tiles;
+  backend->run_routine = run_routine;
 }

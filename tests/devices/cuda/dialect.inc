@@ -21,6 +21,7 @@ template <class T> static T min(T a, T b) { return a < b ? a : b; }
 static int __popcll(unsigned long long a) { return __builtin_popcountll(a); }
 #define __fsqrt_rn __builtin_sqrtf
 #define __fmaf_rn __builtin_fmaf
+#define memcpy __builtin_memcpy
 static unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
   return (unsigned)(((unsigned long long)high << 32 | low) >> by % 32);
 }

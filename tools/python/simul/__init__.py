@@ -5,20 +5,25 @@ from ._arrays import DeviceArray
 from ._c import IllegalActionError
 from ._outputs import Step
 from ._picture import Board
+from .dataset import Dataset, Minibatch
 from .env import Env
 from .game import Game, games
-from .jobs import check, perft, run
+from .jobs import check, perft, play, run
+from .records import Records
 from .rules import Field, Rules, State
 
 make = Env
 
 __all__ = [
     "Board",
+    "Dataset",
     "DeviceArray",
     "Env",
     "Field",
     "Game",
     "IllegalActionError",
+    "Minibatch",
+    "Records",
     "Rules",
     "State",
     "Step",
@@ -27,6 +32,7 @@ __all__ = [
     "games",
     "make",
     "perft",
+    "play",
     "run",
     "tensor",
 ]

@@ -57,6 +57,7 @@ class IllegalActionError(ValueError):
 
 def exception(error: Any) -> Exception:
     kinds = {c.TN_INVALID: ValueError, c.TN_ILLEGAL: IllegalActionError, c.TN_NO_MEMORY: MemoryError}
+    kinds |= {c.TN_BAD_FILE: OSError}
     made: Exception = kinds.get(error.status, RuntimeError)(error.message.decode(errors="replace"))
     return made
 
@@ -76,6 +77,12 @@ def encoded(text: str) -> bytes:
     if "\0" in text:
         raise ValueError(f"{text!r} holds a null character")
     return text.encode()
+
+
+def path_bytes(path: Any) -> bytes:
+    if b"\0" in (name := os.fsencode(path)):
+        raise ValueError(f"{path!r} holds a null character")
+    return name
 
 
 def fitting(name: str, number: Any, least: int, most: int) -> int:

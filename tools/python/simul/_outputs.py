@@ -45,34 +45,24 @@ def _formatted(name: str, dtype: Any, size: int, shape: tuple[int, ...]) -> tupl
     return ((size, c.tn_format_bytes(code, c.tn_cells(c.tn_shape(len(shape), shape))) // 8), "uint64"), code
 
 
-class Outputs:
+class Pool:
     """An array that was returned is never written again while anything refers to it or to its memory."""
 
-    def __init__(self, place: Place, info: Any, size: int, dtype: Any, legal_dtype: Any, extras: list[str]) -> None:
-        names = [*USUAL, *extras]
-        if unknown := set(names) - set(Step._fields):
-            raise ValueError(f"there is no output {unknown.pop()!r}; the extras are {', '.join(EXTRAS)}")
-        names += ["legal_offsets"] if "legal_actions" in names else []
+    def __init__(
+        self, place: Place, info: Any, size: int, dtype: Any, legal_dtype: Any, record: Any, structure: Any
+    ) -> None:
         dtype = DTYPES[info.observation_type] if dtype is None else dtype
         seen, self.format = _formatted("dtype", dtype, size, from_shape(info.observation_shape))
         legal, self.legal_format = _formatted("legal_dtype", legal_dtype, size, (info.actions,))
-        kinds: dict[str, Kind] = {
-            **dict.fromkeys(["observation", "final_observation"], seen),
-            **dict.fromkeys(["rewards", "score"], ((size, info.players), "float32")),
-            **dict.fromkeys(["to_play", "ply"], ((size,), "int32")),
-            **dict.fromkeys(["terminated", "truncated"], ((size,), "bool")),
-            **dict.fromkeys(["game_number", "hash"], ((size,), "uint64")),
-            "legal": legal,
-            "reason": ((size,), "uint8"),
-            "chance": ((size, info.chance_site_count), "int32"),
-            "legal_offsets": ((size + 1,), "int64"),
-            "legal_actions": ((size * info.actions,), "int32"),
-        }
-        self.place, self.kinds = place, {name: kinds[name] for name in names}
+        self.place, self.record, self.structure = place, record, structure
+        self.kinds = {"observation": seen, "legal": legal}
         self.pool: list[Buffers] = []
 
+    def choose(self, names: list[str], others: dict[str, Kind]) -> None:
+        self.kinds = {name: (self.kinds | others)[name] for name in names}
+
     def pointers(self, addresses: dict[str, int]) -> Any:
-        return ctypes.byref(c.sim_outputs(format=self.format, legal_format=self.legal_format, **addresses))
+        return ctypes.byref(self.structure(format=self.format, legal_format=self.legal_format, **addresses))
 
     def take(self) -> "Buffers":
         for buffers in self.pool:
@@ -87,10 +77,35 @@ class Outputs:
         self.pool.append(buffers)
         return buffers
 
-    def given(self, buffers: "Buffers") -> Step:
-        if not self.place.converts:
+    def given(self, buffers: "Buffers", count: int | None = None) -> Any:
+        """The record for the caller, of the first `count` entries."""
+        if not self.place.converts and count is None:
             return buffers.step
-        return Step(**{name: self.place.give(array, self.kinds[name][1]) for name, array in buffers.arrays.items()})
+        arrays = buffers.arrays.items()
+        return self.record(**{name: self.place.give(array[:count], self.kinds[name][1]) for name, array in arrays})
+
+
+class Outputs(Pool):
+    """The arrays of a step."""
+
+    def __init__(self, place: Place, info: Any, size: int, dtype: Any, legal_dtype: Any, extras: list[str]) -> None:
+        names = [*USUAL, *extras]
+        if unknown := set(names) - set(Step._fields):
+            raise ValueError(f"there is no output {unknown.pop()!r}; the extras are {', '.join(EXTRAS)}")
+        names += ["legal_offsets"] if "legal_actions" in names else []
+        super().__init__(place, info, size, dtype, legal_dtype, Step, c.sim_outputs)
+        kinds: dict[str, Kind] = {
+            **dict.fromkeys(["rewards", "score"], ((size, info.players), "float32")),
+            **dict.fromkeys(["to_play", "ply"], ((size,), "int32")),
+            **dict.fromkeys(["terminated", "truncated"], ((size,), "bool")),
+            **dict.fromkeys(["game_number", "hash"], ((size,), "uint64")),
+            "final_observation": self.kinds["observation"],
+            "reason": ((size,), "uint8"),
+            "chance": ((size, info.chance_site_count), "int32"),
+            "legal_offsets": ((size + 1,), "int64"),
+            "legal_actions": ((size * info.actions,), "int32"),
+        }
+        self.choose(names, kinds)
 
     def into(self, out: Step) -> tuple[Any, list[Any]]:
         """The pointers into a caller's arrays, and what keeps those valid."""
@@ -114,8 +129,8 @@ class Outputs:
 class Buffers:
     """One step's arrays. A view refers to an array's base rather than to the array, so both are watched."""
 
-    def __init__(self, outputs: Outputs, arrays: dict[str, Any]) -> None:
-        self.arrays, self.step = arrays, Step(**arrays)
+    def __init__(self, outputs: Pool, arrays: dict[str, Any]) -> None:
+        self.arrays, self.step = arrays, outputs.record(**arrays)
         self.pointers = outputs.pointers({name: array.ctypes.data for name, array in arrays.items()})
         self.watched = [*arrays.values(), *(array.base for array in arrays.values()), self.step]
         self.idle: list[int] = []

@@ -13,6 +13,7 @@ from ._c import WORD, Handle, c, call, encoded, exception, fitting, owned_bytes
 from ._outputs import Outputs, Step
 from ._picture import Board
 from .game import Game, as_game
+from .records import Records
 
 INT32 = np.dtype(np.int32)
 FEW_ACTIONS = 16384  # which are copied in less time than their address is found
@@ -40,6 +41,7 @@ class Env(Guarded):
         forfeit: bool = False,
         defer_errors: bool = False,
         adjudicate: bool = True,
+        record: bool = False,
         first_game: int = 0,
         threads: int = 0,
         memory: int = 0,
@@ -67,6 +69,9 @@ class Env(Guarded):
         address = call(c.sim_batch_create, self._game._handle, ctypes.byref(settings))
         self._handle = Handle(address, c.sim_batch_free, self._game._handle)
         self._unplayed, self._first_seed = True, start[0]
+        if record:
+            call(c.sim_batch_record, self._handle)
+            call(c.sim_batch_restart, self._handle, start[0], None)
         self._error = c.tn_error()
         self._actions = np.empty(self._size if self._size <= FEW_ACTIONS and not self._place.on_gpu else 0, np.int32)
         self._fast = self._handle._as_parameter_, ctypes.c_void_p(self._actions.ctypes.data), ctypes.byref(self._error)
@@ -219,6 +224,22 @@ class Env(Guarded):
         """With `defer_errors`: raises for the action that froze the batch, if any, and thaws it."""
         with self.lock:
             call(c.sim_batch_check, self._handle)
+
+    # ---- Recording, with `record=True` ----
+
+    def note_targets(self, policy: Any, values: Any) -> None:
+        """Keeps a search's policy and its values for each player with the next step. They are arrays on the host."""
+        arrays = [np.ascontiguousarray(array, np.float32) for array in (policy, values)]
+        shapes = [(self._size, self._game.actions), (self._size, self._game.players)]
+        if [array.shape for array in arrays] != shapes:
+            raise ValueError(f"the targets must have the shapes {shapes}, not {[array.shape for array in arrays]}")
+        with self.lock:
+            call(c.sim_batch_note_targets, self._handle, *(array.ctypes.data for array in arrays))
+
+    def records(self) -> Records:
+        """The games that have ended since the last call."""
+        with self.lock:
+            return Records(self._game, call(c.sim_batch_take_records, self._handle))
 
     # ---- Slots ----
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._c import DTYPES, Handle, c, call, encoded, fitting, from_shape, owned_bytes, printed
+from ._c import DTYPES, Handle, c, call, encoded, fitting, from_shape, owned_bytes, path_bytes, printed
 from ._picture import Board
 from .rules import Rules, trace_file, trace_rules
 
@@ -148,3 +148,12 @@ def as_game(source: Any, options: dict[str, Any]) -> Game:
     if options:
         raise TypeError(f"{source!r} is open already, so it cannot take the option {next(iter(options))!r}")
     return source
+
+
+def game_of_records(path: Any, given: Any) -> Game:
+    """The game that is given, or else the shipped one whose records are there."""
+    if given is not None:
+        return as_game(given, {})
+    game = Game.__new__(Game)
+    game._adopt(call(c.sim_game_of_records, path_bytes(path)))
+    return game

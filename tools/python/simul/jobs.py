@@ -1,43 +1,28 @@
 """Whole jobs, which run in the library: random games, perft, and a check of a game's rules."""
 
 import ctypes
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from threading import Event
 from typing import Any
 
 from ._arrays import Place
-from ._c import WORD, c, call, fitting
+from ._c import WORD, c, fitting, path_bytes
+from ._work import Summary, interruptibly, summary_of
 from .game import as_game
-
-Report = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_double, ctypes.c_uint64)
+from .records import Records
 
 
 def _interruptibly(function: Any, game: Any, options: Any, result: Any) -> None:
-    """The work has a thread of its own, so that this one is free to hear Ctrl-C and tell it to stop."""
-    stopping = Event()
-    report = Report(lambda *_: not stopping.is_set())
-    options.progress.report = ctypes.cast(report, ctypes.c_void_p)
-    with ThreadPoolExecutor(1) as worker:
-        try:
-            worker.submit(
-                lambda _alive: call(function, game._handle, ctypes.byref(options), ctypes.byref(result)), report
-            ).result()
-        finally:
-            stopping.set()
+    interruptibly(options, function, game._handle, ctypes.byref(options), ctypes.byref(result))
 
 
-@dataclass(frozen=True)
-class Summary:
-    games: int
-    steps: int
-    wins: list[int]
-    draws: int
-    truncated: int
-    mean_rewards: list[float]
-    reasons: dict[str, int]
-    checksum: str
-    seconds: float
+def _run_options(games: int, first_game: int, seed: int, batch: int, place: Place) -> Any:
+    return c.sim_run_options(
+        fitting("games", games, 0, WORD // 2),
+        fitting("first_game", first_game, 0, WORD),
+        fitting("seed", seed, 0, WORD),
+        fitting("batch", batch, 0, c.SIM_MAX_BATCH),
+        place.machine(),
+    )
 
 
 def run(
@@ -45,24 +30,47 @@ def run(
     /,
     games: int,
     *,
+    out: Any = None,
+    shard: tuple[int, int] = (0, 1),
+    shard_games: int = 0,
     seed: int = 0,
     first_game: int = 0,
+    batch: int = 0,
     device: str = "cpu",
     threads: int = 0,
     **options: Any,
 ) -> Summary:
-    """Plays games to their ends at random, as `simul run` does."""
+    """Plays games to their ends, as `simul run` does. With `out` it makes a data set, or finishes one."""
     game, place, sums = as_game(game, options), Place(device, threads), c.sim_summary()
-    numbers = [
-        fitting("games", games, 0, WORD // 2),
-        fitting("first_game", first_game, 0, WORD),
-        fitting("seed", seed, 0, WORD),
-    ]
-    _interruptibly(c.sim_run, game, c.sim_run_options(*numbers, 0, place.machine()), sums)
-    rewards = [total / max(sums.games, 1) for total in sums.total_rewards[: game.players]]
-    reasons = dict(zip(game.reasons[1:], sums.reasons[1:], strict=False))
-    counts = sums.games, sums.steps, sums.wins[: game.players], sums.draws, sums.truncated
-    return Summary(*counts, rewards, reasons, f"{sums.checksum:016x}", sums.seconds)
+    parts = fitting("the number of shards", shard[1], 1, WORD)
+    part, games = fitting("the shard", shard[0], 0, parts - 1), fitting("games", games, 0, WORD // 2)
+    first, end = games * part // parts, games * (part + 1) // parts
+    asked = _run_options(end - first, first_game + first, seed, batch, place)
+    if out is None:
+        _interruptibly(c.sim_run, game, asked, sums)
+    else:
+        plan = c.sim_dataset_plan(path_bytes(out), games, fitting("shard_games", shard_games, 0, WORD))
+        interruptibly(asked, c.sim_dataset_write, game._handle, *map(ctypes.byref, (plan, asked, sums)))
+    return summary_of(game, sums)
+
+
+def play(
+    game: Any,
+    /,
+    games: int,
+    *,
+    seed: int = 0,
+    first_game: int = 0,
+    batch: int = 0,
+    device: str = "cpu",
+    threads: int = 0,
+    **options: Any,
+) -> Records:
+    """The games of `run`, as records in memory."""
+    made, place = Records(as_game(game, options)), Place(device, threads)
+    asked = _run_options(games, first_game, seed, batch, place)
+    interruptibly(asked, c.sim_records_play, made._handle, ctypes.byref(asked))
+    return made
 
 
 def perft(

@@ -2,6 +2,7 @@
 
 import ast
 import ctypes
+import inspect
 import re
 import runpy
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ._c import c, encoded, exception, fitting, library, to_shape, to_type
+from ._c import c, encoded, exception, fitting, library, path_bytes, to_shape, to_type
 from .tensor._functions import like
 from .tensor._graph import Graph, build
 from .tensor._tensor import Tensor
@@ -23,7 +24,7 @@ Turner = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_
 library.sim_bridge_create.restype = ctypes.c_void_p
 ENGINE_OPTIONS = ("max_plies", "layout")
 GRIDS = ("rows_down", "rows_up", "go_lines", "hexagons", "columns")
-READ_ONLY = ("ply", "legal", "at_limit")
+READ_ONLY = ("ply", "legal", "at_limit", "lenient")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Rules:
     symmetries: Sequence[int] = ()
     grid: str | None = None
     last_action = ""
+    version = 0  # raise it when old records no longer replay
 
     def start(self, s: State) -> None:
         pass
@@ -158,6 +160,20 @@ def _trace(rules: Rules, method: str, address: int, value: Any) -> None:
         ctypes.pointer(value)[0] = found._node.value
 
 
+def _source_of(kind: type[Rules]) -> bytes | None:
+    """The file where the class, or the nearest that it inherits from, defines a method."""
+    methods = (member for base in kind.__mro__[:-2] for member in vars(base).values() if inspect.isfunction(member))
+    return next((path_bytes(method.__code__.co_filename) for method in methods), None)
+
+
+def _own_options(kind: type[Rules], options: dict[str, Any]) -> bytes:
+    """With the defaults, so that a spec says which game it is, however that was asked for."""
+    parameters = inspect.signature(kind).parameters.items()
+    values = {name: given.default for name, given in parameters if given.default is not given.empty} | options
+    plain = {name: value for name, value in values.items() if isinstance(value, int | float | str | np.generic)}
+    return encoded(",".join(f"{name}={plain[name]}" for name in sorted(plain) if name not in ENGINE_OPTIONS))
+
+
 def trace_rules(kind: type[Rules], options: dict[str, Any]) -> int:
     """The address of a new sim_game. An exception in a callback cannot pass through C, so it waits until C returns."""
     rules = kind(**{name: value for name, value in options.items() if name not in ENGINE_OPTIONS})
@@ -201,9 +217,10 @@ def trace_rules(kind: type[Rules], options: dict[str, Any]) -> int:
     text = encoded(",".join(f"{name}={options[name]}" for name in ENGINE_OPTIONS if name in options))
     error, optional = c.tn_error(), [ctypes.c_bool(hasattr(rules, name)) for name in ("score", "levels")]
     address = library.sim_bridge_create(
-        ctypes.byref(c.sim_rules(name, **given)), tracer, *optional, text, ctypes.byref(error)
+        ctypes.byref(c.sim_rules(name, version=fitting("version", rules.version, 0, c.INT32_MAX), **given)), tracer, *optional, text, ctypes.byref(error)
     )
     if address and not raised:
+        library.sim_game_note_source(ctypes.c_void_p(address), _source_of(kind), _own_options(kind, options))
         return int(address)
     c.sim_game_free(address)
     raise raised[0] if raised else exception(error)

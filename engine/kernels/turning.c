@@ -1,0 +1,91 @@
+/* The kernel that views each slot under a symmetry of its own, for training. */
+#include "engine/kernels/kernels.h"
+
+static bool uses(const sim_facts *facts, int part) {
+  for (int i = 0; i + 1 < facts->info.symmetry_count; i++)
+    if (facts->setup.symmetries[i] & part) return true;
+  return false;
+}
+
+static tn_value turned(const sim_facts *facts, tn_value planes, tn_value turn) {
+  if (uses(facts, SIM_TRANSPOSE))
+    planes = tn_where(tn_ne(tn_and(turn, SIM_TRANSPOSE), 0), tn_transpose(planes, -2, -1), planes);
+  if (uses(facts, SIM_FLIP_ROWS)) planes = tn_where(tn_ne(tn_and(turn, SIM_FLIP_ROWS), 0), tn_flip(planes, -2), planes);
+  if (uses(facts, SIM_FLIP_COLUMNS))
+    planes = tn_where(tn_ne(tn_and(turn, SIM_FLIP_COLUMNS), 0), tn_flip(planes, -1), planes);
+  return planes;
+}
+
+/* Turning takes a few operations for each row, so many planes share that code, by a loop. */
+static tn_value turned_in_turn(const sim_facts *facts, tn_value planes, tn_value turn) {
+  tn_shape shape = tn_shape_of(planes);
+  if (shape.rank < 2) return planes;
+  if (shape.rank < 3 || shape.extent[0] <= 2) return turned(facts, planes, turn);
+  tn_value index = tn_number(planes.graph, TN_I32, 0);
+  TN_WHILE (tn_lt(index, shape.extent[0]), shape.extent[0], &planes, &index) {
+    planes = tn_put(planes, index, turned(facts, tn_take(planes, index), turn));
+    index = tn_add(index, 1);
+  }
+  return planes;
+}
+
+/* Numbers are observed as flat levels, in the order that the option `layout` asks for. */
+static tn_value turned_numbers(const sim_facts *facts, tn_value levels, tn_value turn) {
+  int rank = facts->info.observation_shape.rank;
+  bool moved = facts->channels_last && rank > 2;
+  tn_value planes = tn_reshape(levels, facts->info.observation_shape);
+  for (int axis = rank - 1; moved && axis > 0; axis--) planes = tn_transpose(planes, axis - 1, axis);
+  if (rank > 1) planes = turned(facts, planes, turn);
+  for (int axis = 1; moved && axis < rank; axis++) planes = tn_transpose(planes, axis - 1, axis);
+  return tn_flatten(planes);
+}
+
+/* Whether the first actions are the cells of the first field, and the rest stay as they are. */
+static bool actions_are_cells(const sim_game *game, int rows, int columns) {
+  const sim_facts *facts = &game->facts;
+  bool are = rows * columns <= facts->info.actions;
+  for (int i = 1; i < facts->info.symmetry_count; i++)
+    for (int action = 0; action < facts->info.actions; action++)
+      are &= game->actions[action].images[i] ==
+             (action < rows * columns ? sim_turn_cell(facts->setup.symmetries[i - 1], rows, columns, action) : action);
+  return are;
+}
+
+static tn_value turned_mask(const sim_game *game, tn_value legal, tn_value symmetry, tn_value turn) {
+  const sim_facts *facts = &game->facts;
+  tn_shape field = facts->variables[0].shape;
+  int actions = facts->info.actions, rows = field.rank < 2 ? 0 : field.extent[field.rank - 2];
+  int columns = rows ? field.extent[field.rank - 1] : 0, cells = rows * columns;
+  if (cells && actions_are_cells(game, rows, columns)) {
+    tn_value board = tn_flatten(turned(facts, tn_reshape(tn_slice(legal, 0, 0, cells), TN_SHAPE(rows, columns)), turn));
+    return cells < actions ? tn_concat(0, board, tn_slice(legal, 0, cells, actions - cells)) : board;
+  }
+  tn_value mask = legal;
+  for (int i = 1; i < facts->info.symmetry_count; i++) {
+    int32_t sources[SIM_MAX_ACTIONS];
+    for (int action = 0; action < actions; action++) sources[game->actions[action].images[i]] = action;
+    mask = tn_where(tn_eq(symmetry, i), tn_take(legal, tn_constant(legal.graph, TN_I32, TN_SHAPE(actions), sources)), mask);
+  }
+  return mask;
+}
+
+/* A game with no symmetry has SIM_VIEW for this. */
+void sim_build_turn(sim_slot *slot) {
+  const sim_facts *facts = &slot->game->facts;
+  tn_value symmetry = tn_input(slot->graph, SIM_PORT_OBSERVER, TN_ROWS, TN_I32, TN_SCALAR);
+  if (facts->info.symmetry_count == 1) {
+    tn_output(SIM_PORT_TO_PLAY, TN_ROWS, symmetry);
+    return;
+  }
+  sim_slot_load(slot);
+  tn_value turn = tn_number(slot->graph, TN_I32, 0);
+  for (int i = 1; i < facts->info.symmetry_count; i++)
+    turn = tn_where(tn_eq(symmetry, i), facts->setup.symmetries[i - 1], turn);
+  sim_sight sight = sim_slot_see(slot, slot->variable[SIM_TO_PLAY]);
+  if (facts->observes_numbers) sight.levels = turned_numbers(facts, sight.levels, turn);
+  else sight.planes = turned_in_turn(facts, sight.planes, turn);
+  sim_write_sight(SIM_PORT_OBSERVATION, sight);
+  tn_output(SIM_PORT_LEGAL, TN_ROWS,
+            turned_mask(slot->game, sim_slot_in_order(slot, slot->variable[SIM_LEGAL]), symmetry, turn));
+  tn_output(SIM_PORT_TO_PLAY, TN_ROWS, slot->variable[SIM_TO_PLAY]);
+}

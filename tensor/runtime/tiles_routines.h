@@ -1,0 +1,23 @@
+/* Finding and copying items in TN_TILES buffers. */
+#ifndef TENSOR_RUNTIME_TILES_ROUTINES_H
+#define TENSOR_RUNTIME_TILES_ROUTINES_H
+
+#include "tensor/emit/prelude/scalar.h"
+
+/* Where an item starts. Its words are `tile` apart, which is a power of two, and is 1 for plain rows. */
+INLINE u64 first_word(u64 item, u64 words, u64 tile) { return (item & ~(tile - 1)) * words + (item & (tile - 1)); }
+
+typedef struct copy_job {
+  u64 *to;
+  const u64 *from;
+  const int *to_index, *from_index;
+  u64 words, to_tile, from_tile;
+} copy_job;
+
+INLINE void copy_item(const copy_job *job, u64 i) {
+  u64 *to = job->to + first_word(job->to_index ? (u64)job->to_index[i] : i, job->words, job->to_tile);
+  const u64 *from = job->from + first_word(job->from_index ? (u64)job->from_index[i] : i, job->words, job->from_tile);
+  for (u64 word = 0; word < job->words; word++) to[word * job->to_tile] = from[word * job->from_tile];
+}
+
+#endif
