@@ -82,11 +82,14 @@ static int shortlist(const sim_fields *position, const char *typed, const int32_
   int size = size_of(position), planes = sim_chess_planes(size), end = (int)strlen(typed), kept = 0;
   while (end > 1 && !(typed[end - 1] >= '1' && typed[end - 1] <= '8')) end--;
   int file = end > 1 ? tolower((unsigned char)typed[end - 2]) - 'a' : -1, rank = end > 1 ? typed[end - 1] - '1' : 0;
-  int target = file * size + (*position->to_play ? size - 1 - rank : rank);
+  if (*position->to_play) rank = size - 1 - rank;
   for (int i = 0; i < count; i++) {
-    tn_offset step = sim_chess_step(size, legal[i] % planes);
+    unsigned square = (unsigned)legal[i] / (unsigned)planes;
+    int right = file - (int)(square / (unsigned)size), forward = rank - (int)(square % (unsigned)size);
+    bool reaches = !right | !forward | (abs(right) == abs(forward)) | (abs(right * forward) == 2);
+    tn_offset step = reaches ? sim_chess_step(size, legal[i] - (int)square * planes) : (tn_offset){0};
     likely[kept] = legal[i];
-    kept += file < 0 || file >= size || legal[i] / planes + step.rows * size + step.columns == target;
+    kept += file < 0 || file >= size || (step.rows == right && step.columns == forward);
   }
   return kept;
 }

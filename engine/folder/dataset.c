@@ -50,7 +50,7 @@ sim_records *sim_dataset_read(const sim_dataset *dataset, int64_t shard, tn_erro
 }
 
 static tn_status verify_records(const sim_records *records, const sim_shard *shard, sim_replay *replay, tn_error *error) {
-  if (sim_shard_describe(records, shard->first).summary.checksum != shard->summary.checksum)
+  if (sim_shard_describe(records, shard->first, sim_host_threads(replay->runner.device)).summary.checksum != shard->summary.checksum)
     return tn_fail(error, TN_BAD_FILE, "its games do not have the checksum that the manifest gives");
   TN_TRY(sim_replay_load(replay, records, error));
   return sim_replay_run(replay, (sim_visitor){0}, error);

@@ -25,9 +25,9 @@ sim_path sim_shard_path(const char *folder, const sim_shard *shard);
 bool sim_shard_range(const char *name, int64_t *first, int64_t *end);
 
 /* Fills all but the checksum and the bytes. */
-sim_shard sim_shard_describe(const sim_records *records, int64_t first);
-tn_status sim_shard_write(const char *folder, const sim_records *records, int64_t first, sim_shard *shard,
-                          tn_error *error);
+sim_shard sim_shard_describe(const sim_records *records, int64_t first, int threads);
+/* Gives the file's bytes, in memory that grows as it must. */
+tn_status sim_shard_encode(const sim_records *records, int64_t first, tn_bytes *bytes, tn_error *error);
 sim_records *sim_shard_read(const char *folder, const sim_shard *shard, const sim_game *game, tn_error *error);
 
 /* ---- manifest.c ---- */
@@ -74,6 +74,7 @@ typedef struct sim_claim {
   uint64_t seed;
   int64_t games, shard_games; /* those of a folder that is there already count instead, unless it knows other games */
   int64_t first, end;         /* the games that nobody else may write meanwhile */
+  int threads;
   bool waits;                 /* for another writer, instead of refusing */
 } sim_claim;
 
@@ -81,8 +82,8 @@ typedef struct sim_claim {
 sim_writer *sim_writer_open(const sim_game *game, const sim_claim *claim, tn_error *error);
 /* As it was when the writer opened. */
 const sim_manifest *sim_writer_found(const sim_writer *writer);
-/* Takes the records, and writes them in the background as the games from `first`. Gives back empty ones. */
-tn_status sim_writer_put(sim_writer *writer, int64_t first, sim_records **records, tn_error *error);
+/* Writes the records in the background, as the games from `first`. They may change at once. */
+tn_status sim_writer_put(sim_writer *writer, int64_t first, const sim_records *records, tn_error *error);
 /* Waits for the writing. Unless `games` is unknown, the data set then has that many. Adds up the shards in the range,
  * if given a summary, and yields `status` if that is a failure. */
 tn_status sim_writer_close(sim_writer *writer, tn_status status, int64_t games, sim_summary *summary, tn_error *error);

@@ -23,7 +23,7 @@ static int64_t next_gap(const sim_manifest *found, int64_t *first, int64_t end) 
 }
 
 static tn_status fill_gaps(sim_writer *writer, const sim_dataset_plan *plan, sim_run_options options,
-                           sim_records **records, tn_error *error) {
+                           sim_records *records, tn_error *error) {
   const sim_manifest *found = sim_writer_found(writer);
   int64_t start = (int64_t)options.first_game, end = start + (int64_t)options.games;
   sim_stage stage = {options.progress, options.games};
@@ -33,13 +33,14 @@ static tn_status fill_gaps(sim_writer *writer, const sim_dataset_plan *plan, sim
     options.first_game = (uint64_t)first;
     options.games = (uint64_t)count;
     options.progress = sim_stage_begin(&stage, options.games);
-    tn_status status = plan->source(plan->context, &options, *records, error);
+    tn_status status = plan->source(plan->context, &options, records, error);
     if (status == TN_STOPPED) return tn_fail(error, status, "stopped; the same command goes on from game %lld", (long long)first);
     if (status) return status;
-    if (sim_records_games(*records) != count)
-      return tn_fail(error, TN_INVALID, "the source gave %lld games instead of %lld", (long long)sim_records_games(*records), (long long)count);
-    stage.steps += (uint64_t)sim_records_steps(*records);
+    if (sim_records_games(records) != count)
+      return tn_fail(error, TN_INVALID, "the source gave %lld games instead of %lld", (long long)sim_records_games(records), (long long)count);
+    stage.steps += (uint64_t)sim_records_steps(records);
     TN_TRY(sim_writer_put(writer, first, records, error));
+    sim_records_clear(records);
   }
   return TN_OK;
 }
@@ -50,13 +51,13 @@ static tn_status write_planned(const sim_game *game, const sim_dataset_plan *pla
     return tn_fail(error, TN_INVALID, "the run's games must be among those of the data set, which has at most 2^53");
   if (plan->shard_games > MOST_SHARD_GAMES) return tn_fail(error, TN_INVALID, "a shard has at most %d games", MOST_SHARD_GAMES);
   sim_claim claim = {plan->path, plan->agents ? plan->agents : "", options->seed, (int64_t)plan->games,
-                     (int64_t)plan->shard_games, (int64_t)options->first_game, (int64_t)(options->first_game + options->games)};
+                     (int64_t)plan->shard_games, (int64_t)options->first_game, (int64_t)(options->first_game + options->games), options->machine.threads};
   if (!claim.shard_games) TN_TRY(usual_shard_games(game, &claim.shard_games, error));
   double start = omp_get_wtime();
   sim_writer *writer = sim_writer_open(game, &claim, error);
   if (!writer) return error->status;
   sim_records *records = sim_records_create(game, error);
-  tn_status status = records ? fill_gaps(writer, plan, *options, &records, error) : TN_NO_MEMORY;
+  tn_status status = records ? fill_gaps(writer, plan, *options, records, error) : TN_NO_MEMORY;
   sim_records_free(records);
   status = sim_writer_close(writer, status, SIM_UNKNOWN_GAMES, summary, error);
   summary->seconds = omp_get_wtime() - start;
@@ -81,9 +82,6 @@ tn_status sim_dataset_append(const char *path, const sim_records *records, tn_er
   if (!writer) return error->status;
   const sim_manifest *found = sim_writer_found(writer);
   int64_t first = found->count ? sim_shard_end(&found->shards[found->count - 1]) : 0, games = sim_records_games(records);
-  sim_records *copy = sim_records_create(records->game, error);
-  tn_status status = copy ? sim_records_append(copy, records, 0, games, error) : TN_NO_MEMORY;
-  if (!status && games) status = sim_writer_put(writer, first, &copy, error);
-  sim_records_free(copy);
+  tn_status status = games ? sim_writer_put(writer, first, records, error) : TN_OK;
   return sim_writer_close(writer, status, first + games, NULL, error);
 }

@@ -71,12 +71,13 @@ size_t sim_safetensors_add(sim_safetensors *file, const char *name, tn_type type
 tn_status sim_safetensors_finish(sim_safetensors *file, size_t more, tn_bytes *bytes, tn_error *error) {
   size_t used = file->header ? json_dumpb(file->header, NULL, 0, JSON_COMPACT) : 0;
   uint64_t length = (used + 7) / 8 * 8;
-  *bytes = (tn_bytes){used ? malloc(sizeof length + length + more) : NULL, sizeof length + length};
-  if (bytes->data) {
+  char *data = used ? realloc(bytes->data, sizeof length + length + more) : NULL;
+  if (data) {
+    *bytes = (tn_bytes){data, sizeof length + length};
     memcpy(bytes->data, &length, sizeof length);
     json_dumpb(file->header, memset(bytes->data + sizeof length, ' ', length), used, JSON_COMPACT);
   }
   json_decref(file->header);
   file->header = NULL;
-  return bytes->data ? TN_OK : tn_fail(error, TN_NO_MEMORY, "out of memory while writing arrays");
+  return data ? TN_OK : tn_fail(error, TN_NO_MEMORY, "out of memory while writing arrays");
 }

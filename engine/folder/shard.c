@@ -28,9 +28,9 @@ static bool is_narrowed(const sim_records *records, sim_column column) {
 
 /* ---- Writing ---- */
 
-sim_shard sim_shard_describe(const sim_records *records, int64_t first) {
+sim_shard sim_shard_describe(const sim_records *records, int64_t first, int threads) {
   sim_shard shard = {first};
-  sim_records_summarize(records, &shard.summary);
+  sim_summarize_with(records, threads, &shard.summary);
   for (int64_t game = 0; game < sim_records_games(records); game++)
     shard.longest = SIM_MOST(shard.longest, sim_game_length(records, game));
   return shard;
@@ -51,7 +51,7 @@ static void narrow(uint8_t *restrict to, const int16_t *restrict from, int64_t c
   for (int64_t i = 0; i < count; i++) to[i] = (uint8_t)from[i];
 }
 
-static tn_status encode(const sim_records *r, int64_t first, tn_bytes *bytes, tn_error *error) {
+tn_status sim_shard_encode(const sim_records *r, int64_t first, tn_bytes *bytes, tn_error *error) {
   const sim_game_info *info = &r->game->facts.info;
   sim_safetensors file = sim_safetensors_begin(
       json_pack("{s:s, s:o, s:s, s:o}", "format", "simul shard", "version", json_sprintf("%d", SIM_DATA_VERSION), "game",
@@ -75,23 +75,11 @@ static tn_status encode(const sim_records *r, int64_t first, tn_bytes *bytes, tn
   return TN_OK;
 }
 
-tn_status sim_shard_write(const char *folder, const sim_records *records, int64_t first, sim_shard *shard,
-                          tn_error *error) {
-  tn_bytes bytes;
-  TN_TRY(encode(records, first, &bytes, error));
-  *shard = sim_shard_describe(records, first);
-  shard->bytes = (int64_t)bytes.size;
-  shard->checksum = sim_checksum_text(tn_digest_of(bytes.data, bytes.size));
-  tn_status status = sim_file_publish(sim_shard_path(folder, shard).text, bytes.data, bytes.size, error);
-  free(bytes.data);
-  return status;
-}
-
 void *sim_records_save(const sim_records *records, size_t *size, tn_error *error) {
   tn_bytes bytes = {0};
-  encode(records, 0, &bytes, error);
+  tn_status status = sim_shard_encode(records, 0, &bytes, error);
   *size = bytes.size;
-  return bytes.data;
+  return status ? NULL : bytes.data;
 }
 
 /* ---- Reading ---- */

@@ -27,8 +27,8 @@ struct sim_writer {
   /* The shard that is being written */
   pthread_t thread;
   bool busy;
-  sim_records *records;
-  int64_t first;
+  sim_shard shard;
+  tn_bytes bytes, next;
   tn_error failure;
 };
 
@@ -195,7 +195,7 @@ const sim_manifest *sim_writer_found(const sim_writer *writer) { return &writer-
 static tn_status list_shard(sim_writer *w, sim_manifest *m, const void *shard, tn_error *error) {
   TN_TRY(sim_manifest_read(w->claim.path, m, error));
   int64_t place = m->count++;
-  for (; place && m->shards[place - 1].first > w->first; place--) m->shards[place] = m->shards[place - 1];
+  for (; place && m->shards[place - 1].first > w->shard.first; place--) m->shards[place] = m->shards[place - 1];
   m->shards[place] = *(const sim_shard *)shard;
   if (w->claim.waits) m->work.games = sim_shard_end(shard);
   return sim_manifest_write(w->claim.path, m, w->game, error);
@@ -203,9 +203,10 @@ static tn_status list_shard(sim_writer *w, sim_manifest *m, const void *shard, t
 
 static void *write_shard(void *context) {
   sim_writer *w = context;
-  sim_shard shard;
-  if (!sim_shard_write(w->claim.path, w->records, w->first, &shard, &w->failure))
-    with_manifest(w, list_shard, &shard, &w->failure);
+  w->shard.bytes = (int64_t)w->bytes.size;
+  w->shard.checksum = sim_checksum_text(tn_digest_of(w->bytes.data, w->bytes.size));
+  if (!sim_file_publish(sim_shard_path(w->claim.path, &w->shard).text, w->bytes.data, w->bytes.size, &w->failure))
+    with_manifest(w, list_shard, &w->shard, &w->failure);
   return NULL;
 }
 
@@ -216,14 +217,15 @@ static tn_status wait_for_shard(sim_writer *w, tn_error *error) {
   return w->failure.status;
 }
 
-tn_status sim_writer_put(sim_writer *w, int64_t first, sim_records **records, tn_error *error) {
+/* The background has little to compute, because it would stall the threads that play at each of their barriers. */
+tn_status sim_writer_put(sim_writer *w, int64_t first, const sim_records *records, tn_error *error) {
+  sim_shard shard = sim_shard_describe(records, first, w->claim.threads);
+  TN_TRY(sim_shard_encode(records, first, &w->next, error));
   TN_TRY(wait_for_shard(w, error));
-  sim_records *spare = w->records ? w->records : sim_records_create(w->game, error);
-  if (!spare) return TN_NO_MEMORY;
-  sim_records_clear(spare);
-  w->records = *records;
-  w->first = first;
-  *records = spare;
+  tn_bytes written = w->bytes;
+  w->bytes = w->next;
+  w->next = written;
+  w->shard = shard;
   w->busy = !pthread_create(&w->thread, NULL, write_shard, w);
   return w->busy ? TN_OK : tn_fail(error, TN_NO_MEMORY, "cannot start a thread to write with");
 }
@@ -260,7 +262,8 @@ tn_status sim_writer_close(sim_writer *w, tn_status status, int64_t games, sim_s
   tn_status written = wait_for_shard(w, status ? NULL : error);
   if (!status) status = written ? written : with_manifest(w, conclude, &(ending){games, summary}, error);
   if (w->lock >= 0) close(w->lock);
-  sim_records_free(w->records);
+  free(w->bytes.data);
+  free(w->next.data);
   free(w->found.shards);
   free(w->rules.data);
   free(w);

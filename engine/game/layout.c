@@ -110,6 +110,10 @@ static uint64_t spread(uint64_t bits) {
 }
 
 static unsigned char *decode_bools(const uint64_t *words, int at, int count, unsigned char *bytes) {
+  for (; count >= 64; count -= 64, at += 64) {
+    uint64_t bits = bits_at(words, at, 64);
+    for (int i = 0; i < 8; i++, bytes += 8) memcpy(bytes, &(uint64_t){spread(bits >> 8 * i)}, 8);
+  }
   for (; count >= 8; count -= 8, at += 8, bytes += 8) memcpy(bytes, &(uint64_t){spread(bits_at(words, at, 8))}, 8);
   for (; count; count--) *bytes++ = bits_at(words, at++, 1) & 1;
   return bytes;

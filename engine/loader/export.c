@@ -26,7 +26,7 @@ static tn_status write_arrays(sim_loader *loader, array *arrays, int count, cons
     a->memory = sim_pool_twins(pool, (size_t)(batch * tn_cells(a->shape) * tn_type_bytes(a->type)));
     *(void **)((char *)&out + a->member) = a->memory.device;
   }
-  tn_bytes start;
+  tn_bytes start = {0};
   TN_TRY(sim_safetensors_finish(&header, 0, &start, error));
   tn_status status = sim_file_write_at(file, 0, start.data, start.size, error);
   free(start.data);

@@ -98,7 +98,7 @@ tn_status sim_library_add_records(sim_library *library, const sim_records *recor
     sim_records_free(copy);
     return status;
   }
-  library->volumes[library->count++] = (sim_volume){NULL, sim_shard_describe(copy, 0), copy, 0, sim_records_steps(copy)};
+  library->volumes[library->count++] = (sim_volume){NULL, sim_shard_describe(copy, 0, 1), copy, 0, sim_records_steps(copy)};
   return keep_window(library, error);
 }
 

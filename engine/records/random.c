@@ -4,7 +4,7 @@
 #include "engine/records/records.h"
 #include "tensor/runtime/routine.h"
 
-enum { ITEMS_PER_THREAD = 256 };
+enum { ITEMS_PER_THREAD = 512 };
 static const double log_filling = 0.5;
 
 extern const char tn_text_tiles_routines[], tn_text_log_routines[];

@@ -60,6 +60,8 @@ tn_status sim_records_append_sorted(sim_records *records, const sim_records *fro
 
 /* ---- summary.c ---- */
 
+/* As sim_records_summarize(), with the same result for any number of threads; 0 for every core. */
+void sim_summarize_with(const sim_records *records, int threads, sim_summary *summary);
 void sim_summary_add(sim_summary *sum, const sim_summary *part);
 
 /* ---- draft.c: one game that is still being played ---- */

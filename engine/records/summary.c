@@ -2,7 +2,10 @@
 #include "engine/records/mix_routines.h"
 #include "engine/records/records.h"
 
+#include <omp.h>
 #include <string.h>
+
+enum { PARTS = 64, SHARED_STEPS = 1 << 18 };
 
 static uint64_t absorb(uint64_t digest, uint32_t word) {
   return (digest & UINT32_MAX) * SIM_DIGEST_FACTOR + (digest >> 32) + word;
@@ -26,20 +29,33 @@ static int winner_of(const float *rewards, int players) {
   return (players == 1 ? *rewards > 0 : ties == 1) ? best : -1;
 }
 
-void sim_records_summarize(const sim_records *records, sim_summary *summary) {
+static sim_summary summarize(const sim_records *records, int64_t first, int64_t end) {
   const sim_game_info *info = &records->game->facts.info;
-  sim_summary own = {(uint64_t)records->count[SIM_PER_GAME], (uint64_t)records->count[SIM_PER_STEP]};
-  for (int64_t game = 0; game < records->count[SIM_PER_GAME]; game++) {
+  sim_summary own = {(uint64_t)(end - first), (uint64_t)(records->offsets[end] - records->offsets[first])};
+  uint64_t outcomes[SIM_MAX_PLAYERS + 1] = {0};
+  for (int64_t game = first; game < end; game++) {
     const float *rewards = records->rewards + game * info->players;
-    int reason = records->reasons[game], winner = winner_of(rewards, info->players);
+    int reason = records->reasons[game], cut = reason == info->truncation_reason || reason == SIM_UNFINISHED;
     own.checksum += checksum_of(records, game, info->players);
     own.reasons[reason]++;
-    if (reason == info->truncation_reason || reason == SIM_UNFINISHED) own.truncated++;
-    else ++*(winner < 0 ? &own.draws : &own.wins[winner]);
+    own.truncated += (uint64_t)cut;
+    outcomes[1 + winner_of(rewards, info->players)] += !cut;
     for (int player = 0; player < info->players; player++) own.total_rewards[player] += rewards[player];
   }
-  sim_summary_add(summary, &own);
+  own.draws = *outcomes;
+  memcpy(own.wins, outcomes + 1, sizeof own.wins);
+  return own;
 }
+
+void sim_summarize_with(const sim_records *records, int threads, sim_summary *summary) {
+  int64_t games = records->count[SIM_PER_GAME];
+  sim_summary parts[PARTS];
+#pragma omp parallel for num_threads(threads ? threads : omp_get_max_threads()) if (records->count[SIM_PER_STEP] > SHARED_STEPS)
+  for (int part = 0; part < PARTS; part++) parts[part] = summarize(records, games * part / PARTS, games * (part + 1) / PARTS);
+  for (int part = 0; part < PARTS; part++) sim_summary_add(summary, &parts[part]);
+}
+
+void sim_records_summarize(const sim_records *records, sim_summary *summary) { sim_summarize_with(records, 1, summary); }
 
 void sim_summary_add(sim_summary *sum, const sim_summary *part) {
   sum->games += part->games;

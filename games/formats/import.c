@@ -90,8 +90,9 @@ static tn_status write_shard(importer *m, tn_error *error) {
   bool there = !sim_records_games(m->records);
   m->first += sim_records_games(m->records);
   for (int64_t i = 0; i < found->count; i++) there |= found->shards[i].first == first;
-  if (there) sim_records_clear(m->records);
-  return there ? TN_OK : sim_writer_put(m->writer, first, &m->records, error);
+  if (!there) TN_TRY(sim_writer_put(m->writer, first, m->records, error));
+  sim_records_clear(m->records);
+  return TN_OK;
 }
 
 static tn_status keep(importer *m, sim_script *script, tn_error *error) {
@@ -183,7 +184,7 @@ tn_status sim_dataset_import(const sim_game *game, const char *path, const sim_i
   *summary = (sim_summary){0};
   TN_TRY(measure(&m, &digest, error));
   sim_path source = sim_path_of("importing files with the checksum %s", sim_checksum_text(digest).text);
-  m.writer = sim_writer_open(game, &(sim_claim){path, source.text, 0, SIM_UNKNOWN_GAMES, SHARD_GAMES, 0, INT64_MAX - 1}, error);
+  m.writer = sim_writer_open(game, &(sim_claim){path, source.text, 0, SIM_UNKNOWN_GAMES, SHARD_GAMES, 0, INT64_MAX - 1, options->machine.threads}, error);
   if (!m.writer) return error->status;
   m.records = sim_records_create(game, error);
   tn_status status = m.records ? import(&m, NULL, error) : TN_NO_MEMORY;

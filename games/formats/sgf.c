@@ -140,11 +140,13 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
   if (!t.script) return false;
   int64_t depth = 1, line = r->line;
   char name[4] = "";
+  bool cut = false;
   for (bool main = true; depth && sim_skip_blanks(r);) {
     sim_text value;
     if (isalpha((unsigned char)*r->at)) read_name(r, name);
     else if (*r->at == '[') {
-      if (read_value(r, &value) && main) apply(&t, name, value);
+      cut = !read_value(r, &value);
+      if (!cut && main) apply(&t, name, value);
     } else {
       char letter = *r->at++;
       depth += (letter == '(') - (letter == ')');
@@ -153,7 +155,8 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
     }
   }
   if (t.told_size != t.size && strncmp(t.script->why, "GM[", 3) != 0) *t.script->why = 0, t.script->line = line;
-  if (depth) sim_script_refuse(t.script, line, "the file ends inside this game");
+  /* A program that logs a game as it goes may never close it, and has then told no result. */
+  if (depth && (cut || depth > 1 || t.script->result)) sim_script_refuse(t.script, line, "the file ends inside this game");
   check_size(&t);
   set_up(&t);
   return true;

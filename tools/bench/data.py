@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Times recording, loading and importing, each beside its yardstick. Needs the simul package, and python-chess.
+
+python tools/bench/data.py [GAME...]
+"""
+
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+import chess.pgn
+from package import steps_per_second
+from tables import Column, Row, Table, millions, three_figures, times
+
+import simul
+
+GAMES = ["connect_four", "othello", "go:size=9", "go", "chess", "shogi", "backgammon", "2048"]
+BATCH, SECONDS = 4096, 2
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def disk_speed(folder: Path) -> float:
+    block = os.urandom(1 << 25)
+
+    def write() -> None:
+        for index in range(8):
+            with (folder / f"plain-{index}").open("wb") as file:
+                file.write(block)
+                os.fsync(file.fileno())
+
+    return 8 * len(block) / seconds_of(write)
+
+
+def loading_rate(folder: Path) -> float:
+    samples, dataset = 0, simul.Dataset(folder, batch=BATCH)
+    next(iter(dataset))
+    start = perf_counter()
+    for minibatch in dataset:
+        samples += len(minibatch.action)
+        if samples > 40_000 * dataset.positions / dataset.games and perf_counter() > start + SECONDS:
+            break
+    return samples / (perf_counter() - start)
+
+
+def measure(game: str, folder: Path) -> Row:
+    simul.play(game, 1)
+    trial = simul.run(game, 20_000)
+    games = int(trial.games * SECONDS / trial.seconds)
+    plain, recorded = simul.run(game, games), simul.run(game, games, out=folder / "data")
+    size = sum(path.stat().st_size for path in (folder / "data").iterdir())
+    loading = loading_rate(folder / "data")
+    return {
+        "game": game,
+        "recording": recorded.steps / recorded.seconds,
+        "of_plain": plain.seconds / recorded.seconds,
+        "of_disk": size / recorded.seconds / disk_speed(folder),
+        "bytes": size / recorded.steps,
+        "loading": loading,
+        "of_stepping": loading / steps_per_second(game, BATCH, 0, SECONDS / 2),
+    }
+
+
+def compare_import(folder: Path) -> str:
+    """On random games, cut to the length of people's."""
+    text = simul.play("chess", 1000, max_plies=80).text("pgn")
+    (folder / "games.pgn").write_text(text * 20)
+    source = io.StringIO(text)
+    theirs = 20 * seconds_of(lambda: list(iter(lambda: chess.pgn.read_game(source), None)))
+    steps = simul.Records.parse("chess", folder / "games.pgn").steps
+    ours = seconds_of(lambda: simul.Records.parse("chess", folder / "games.pgn"))
+    return f"PGN is imported at {millions(steps / ours)} million moves a second, {times(theirs / ours)} python-chess."
+
+
+def main() -> None:
+    columns = [
+        Column("recording", "Recording, M steps/s", millions),
+        Column("of_plain", "of not recording", times),
+        Column("of_disk", "of the disk", times),
+        Column("bytes", "Bytes a move", three_figures),
+        Column("loading", "Loading, M samples/s", millions),
+        Column("of_stepping", "of observed steps", times),
+    ]
+    table = Table("Data sets", columns)
+    for game in sys.argv[1:] or GAMES:
+        with tempfile.TemporaryDirectory() as folder:
+            table.rows.append(measure(game, Path(folder)))
+    with tempfile.TemporaryDirectory() as folder:
+        table.notes.append(compare_import(Path(folder)))
+    print(table.as_markdown())
+
+
+if __name__ == "__main__":
+    main()
