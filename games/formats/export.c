@@ -12,7 +12,8 @@ typedef struct exporter {
   sim_replay replay;
   sim_records *part;
   sim_pool pool;
-  sim_twins legal;
+  sim_twins legal, scores;
+  float *last_scores;
   char *positions, *starts;
   sim_name *moves;
 } exporter;
@@ -23,7 +24,9 @@ static tn_status name_moves(void *context, sim_replay *replay, int64_t playing, 
   const sim_game_info *info = &r->game->facts.info;
   sim_call call = sim_runner_call(&replay->runner, &replay->store);
   call.ports[SIM_PORT_LEGAL] = (tn_argument){e->legal.device, TN_AS_BITS};
+  if (held > playing && info->has_score) call.ports[SIM_PORT_SCORE].data = e->scores.device;
   TN_TRY(sim_runner_launch(&replay->runner, SIM_VIEW, held, &call, error));
+  TN_TRY(sim_pool_fetch(&e->pool, e->scores, error));
   TN_TRY(sim_pool_fetch(&e->pool, e->legal, error));
   TN_TRY(sim_store_get_positions(&replay->runner, &replay->store, held, e->positions, error));
 #pragma omp parallel for num_threads(sim_host_threads(replay->runner.device)) if (held > 64)
@@ -32,7 +35,10 @@ static tn_status name_moves(void *context, sim_replay *replay, int64_t playing, 
     const char *position = e->positions + (size_t)slot * info->position_bytes;
     if (!replay->job.ply) memcpy(e->starts + (size_t)game * info->position_bytes, position, info->position_bytes);
     else if (e->format->mark_move) e->format->mark_move(r->game, position, slot < playing ? 0 : r->reasons[game], &e->moves[step - 1]);
-    if (slot >= playing) continue;
+    if (slot >= playing) {
+      memcpy(e->last_scores + (size_t)game * (size_t)info->players, (float *)e->scores.host + slot * info->players, (size_t)info->players * sizeof(float));
+      continue;
+    }
     int count = sim_list_bits((const uint64_t *)e->legal.host + slot * ((info->actions + 63) / 64), info->actions, legal);
     e->moves[step] = e->format->name_move(r->game, position, legal, count, r->actions[step]);
   }
@@ -45,6 +51,8 @@ static tn_status tell_part(exporter *e, FILE *file, tn_error *error) {
   size_t games = (size_t)sim_records_games(r);
   sim_pool_free(&e->pool);
   e->legal = sim_pool_twins(&e->pool, games * tn_format_bytes(TN_AS_BITS, info->actions));
+  e->scores = sim_pool_twins(&e->pool, games * (size_t)info->players * sizeof(float));
+  e->last_scores = sim_pool_host(&e->pool, e->scores.bytes);
   e->positions = sim_pool_host(&e->pool, games * info->position_bytes);
   e->starts = sim_pool_host(&e->pool, games * info->position_bytes);
   e->moves = SIM_ON_HOST(&e->pool, sim_name, sim_records_steps(r));
@@ -53,7 +61,7 @@ static tn_status tell_part(exporter *e, FILE *file, tn_error *error) {
   TN_TRY(sim_replay_run(&e->replay, (sim_visitor){name_moves, e}, error));
   for (int64_t game = 0; game < sim_records_games(r); game++)
     e->format->print(&(sim_telling){r, game, e->starts + (size_t)game * info->position_bytes, e->moves + r->offsets[game],
-                                    r->rewards + game * info->players, r->start_index && r->start_index[game],
+                                    r->rewards + game * info->players, e->last_scores + game * info->players, r->start_index && r->start_index[game],
                                     r->reasons[game] != SIM_UNFINISHED && r->reasons[game] != info->truncation_reason},
                      file);
   return ferror(file) ? sim_file_failure("write", "the games", error) : TN_OK;

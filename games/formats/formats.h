@@ -48,7 +48,7 @@ typedef struct sim_telling {
   int64_t game;
   const void *start;     /* its first position */
   const sim_name *moves; /* as `name` gave them */
-  const float *rewards;
+  const float *rewards, *score;
   bool placed, decided;
 } sim_telling;
 

@@ -181,12 +181,19 @@ static sim_name name_move(const sim_game *game, const void *position, const int3
   return point_name(size_of(game), action);
 }
 
+static void print_result(const sim_telling *t, FILE *file) {
+  char winner = "BW"[t->rewards[0] < t->rewards[1]];
+  if (t->rewards[0] == t->rewards[1]) fputs("RE[0]", file);
+  else if (t->records->reasons[t->game] >= t->records->game->facts.forfeit_reason) fprintf(file, "RE[%c+]", winner);
+  else fprintf(file, "RE[%c+%g]", winner, fabsf(t->score[0] - t->score[1]));
+}
+
 static void print(const sim_telling *t, FILE *file) {
   const sim_game *game = t->records->game;
   sim_fields start = sim_fields_of(&game->facts, t->start);
   int size = size_of(game), cells = size * size, first = *start.to_play;
   fprintf(file, "(;FF[4]GM[1]SZ[%d]KM[%.9g]RU[Chinese]", size, *(const float *)start.field[KOMI]);
-  if (t->decided) fputs(t->rewards[0] > t->rewards[1] ? "RE[B+]" : t->rewards[0] < t->rewards[1] ? "RE[W+]" : "RE[0]", file);
+  if (t->decided) print_result(t, file);
   for (int colour = 0; colour < 2; colour++) {
     const bool *stones = (const bool *)start.field[STONES] + (colour != first) * cells;
     if (memchr(stones, true, (size_t)cells)) fputs(colour ? "\nAW" : "\nAB", file);

@@ -56,7 +56,7 @@ def test_samples_are_what_stepping_shows(game, symmetries):
     assert len(set(samples.symmetry)) == (env.game.symmetries if symmetries else 1)
     for sample in map(simul.Minibatch._make, zip(*samples, strict=True)):
         observation, legal, action, to_play, returns = seen[sample.game_number, sample.ply]
-        cells, actions = env.game.symmetry_maps(sample.symmetry)
+        actions, cells = env.game.symmetry_maps(sample.symmetry)
         assert (sample.observation.ravel()[cells] == observation.ravel()).all() and (sample.legal[actions] == legal).all()
         assert (sample.action, sample.to_play) == (actions[action], to_play)
         assert (sample.returns == returns).all() and (sample.value == returns).all()

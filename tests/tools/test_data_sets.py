@@ -113,7 +113,7 @@ def test_a_folder_of_other_work_is_left_alone(other, tmp_path):
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
-    assert "thesis.txt" in refusal(FAILED, *SMALL, "--out", tmp_path)
+    assert "holds files" in refusal(FAILED, *SMALL, "--out", tmp_path)
     assert contents(tmp_path) == {"thesis.txt": b"mine"}
 
 
