@@ -127,7 +127,7 @@ static int stride_of(int d) { return directions[d].step.left * RANKS - direction
 
 static void play(sim_state *s, tn_value action) {
   board b = sim_shogi_by_file(s);
-  int32_t strides[PLANES] = {0};
+  int32_t strides[PLANES] = {};
   for (int d = 0; d < DIRECTIONS; d++) strides[d] = stride_of(d);
   tn_value number = tn_cast(action, TN_U8), plane = tn_cast(tn_div(number, SQUARES), TN_I32);
   sim_shogi_move move = {.from = tn_cast(tn_mod(number, SQUARES), TN_I32),

@@ -20,8 +20,9 @@ static const char *declare(sim_setup *setup, const int *option, int max_plies) {
                  [JUMPING] = {"jumping", TN_BOOL, TN_SHAPE(SIDE, SIDE)},
                  [QUIET] = {"quiet", TN_U8},
                  [KEYS] = {"keys", TN_U64, TN_SHAPE(QUIET_LIMIT), .derived = true}},
-      .reasons =
-          {[NO_MOVES] = {"no_moves"}, [REPETITION] = {"repetition", true}, [FORTY_MOVES] = {"forty_moves", true}},
+      .reasons = {[NO_MOVES] = {"no_moves"},
+                  [REPETITION] = {"repetition", true},
+                  [FORTY_MOVES] = {"forty_moves", true}},
       .flaws = {[OVERLAP] = SIM_OVERLAP_FLAW,
                 [LIGHT_SQUARE] = "a piece stands on a light square",
                 [BARE_CROWN] = "a king's square holds no piece",

@@ -54,7 +54,7 @@ void sim_chess_record(sim_state *s) {
 tn_value sim_chess_observe(const sim_state *s, tn_value player) {
   tn_shape shape = tn_shape_of(s->field[PIECES]);
   int size = shape.extent[2];
-  tn_value black = tn_eq(player, 1), ones = tn_full(s->graph, TN_BOOL, TN_SHAPE(1, size, size), true), planes = {0};
+  tn_value black = tn_eq(player, 1), ones = tn_full(s->graph, TN_BOOL, TN_SHAPE(1, size, size), true), planes = {};
   for (int back = 0; back < history_of(s); back++) {
     tn_value pieces = back ? sim_recall_board(s->field[EARLIER], s->ply, back, shape) : s->field[PIECES];
     tn_value repeated = tn_and(ones, tn_chip(s->field[REPEATED], 0, back));

@@ -45,7 +45,8 @@ static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTE
   move m = move_of(position, action);
   int size = size_of(position);
   if (m.to[0] >= 'a' && m.to[0] < 'a' + size && m.to[1] >= '1' && m.to[1] < '1' + size)
-    memcpy(text, (char[6]){m.from[0], m.from[1], m.to[0], m.to[1], (char)(m.promotion < 0 ? 0 : letters[m.promotion])}, 6);
+    memcpy(text, (char[6]){m.from[0], m.from[1], m.to[0], m.to[1], (char)(m.promotion < 0 ? 0 : letters[m.promotion])},
+           6);
 }
 
 /* B is a bishop and b a file, unless only the other reading could be a move. `text` is in lower case, and ends with the
@@ -87,7 +88,7 @@ static int shortlist(const sim_fields *position, const char *typed, const int32_
     unsigned square = (unsigned)legal[i] / (unsigned)planes;
     int right = file - (int)(square / (unsigned)size), forward = rank - (int)(square % (unsigned)size);
     bool reaches = !right | !forward | (abs(right) == abs(forward)) | (abs(right * forward) == 2);
-    tn_offset step = reaches ? sim_chess_step(size, legal[i] - (int)square * planes) : (tn_offset){0};
+    tn_offset step = reaches ? sim_chess_step(size, legal[i] - (int)square * planes) : (tn_offset){};
     likely[kept] = legal[i];
     kept += file < 0 || file >= size || (step.rows == right && step.columns == forward);
   }

@@ -45,7 +45,7 @@ void sim_chess_start(sim_state *s) {
   static const int back_rank[] = {ROOK, KNIGHT, BISHOP, QUEEN, KING, BISHOP, KNIGHT, ROOK};
   tn_shape shape = tn_shape_of(s->field[PIECES]);
   int size = shape.extent[2];
-  bool pieces[2 * KINDS * FULL_SIZE * FULL_SIZE] = {0};
+  bool pieces[2 * KINDS * FULL_SIZE * FULL_SIZE] = {};
   for (int i = 0; i < 2 * size; i++) {
     int colour = i / size, file = i % size, row = colour ? 0 : size - 1;
     pieces[((colour * KINDS + back_rank[file]) * size + row) * size + file] = true;

@@ -209,7 +209,7 @@ static void note_sighting(sim_state *s) {
 }
 
 static void play(sim_state *s, tn_value action) {
-  int32_t strides[PLANES] = {0};
+  int32_t strides[PLANES] = {};
   for (int plane = 0; plane < DROPS; plane++) strides[plane] = stride_of(plane % DIRECTIONS);
   tn_value number = tn_cast(action, TN_U16), plane = tn_cast(tn_div(number, SQUARES), TN_I32);
   tn_value stride = tn_take(tn_constant(s->graph, TN_I32, TN_SHAPE(PLANES), strides), plane);
@@ -268,7 +268,9 @@ static tn_value side_planes(board b, int side, tn_value pieces) {
 
 /* For each kind, whether a hand has at least one, at least two, and so on. */
 static tn_value hand_flags(tn_value hand) {
-  static const struct { int kind, most; } shown[HELD_KINDS] = {{0, 8}, {1, 4}, {2, 4}, {3, 4}, {6, 4}, {4, 2}, {5, 2}};
+  static const struct {
+    int kind, most;
+  } shown[HELD_KINDS] = {{0, 8}, {1, 4}, {2, 4}, {3, 4}, {6, 4}, {4, 2}, {5, 2}};
   tn_value flags[HELD_KINDS];
   for (int i = 0; i < HELD_KINDS; i++)
     flags[i] = tn_lt(tn_cast(tn_iota(hand.graph, TN_SHAPE(shown[i].most)), TN_U8), tn_chip(hand, 0, shown[i].kind));

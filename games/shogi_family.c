@@ -157,8 +157,8 @@ tn_value sim_shogi_settle(sim_state *s, const sim_shogi_set *set) {
 }
 
 void sim_shogi_start(sim_state *s, const sim_shogi_set *set) {
-  bool owners[2 * MOST_SQUARES] = {0}, kinds[MOST_DIGITS * MOST_SQUARES] = {0};
-  sim_shogi_parse(set, &(sim_fields){NULL, {owners, kinds}, &(int32_t){0}}, set->standard, NULL);
+  bool owners[2 * MOST_SQUARES] = {}, kinds[MOST_DIGITS * MOST_SQUARES] = {};
+  sim_shogi_parse(set, &(sim_fields){NULL, {owners, kinds}, &(int32_t){}}, set->standard, NULL);
   s->field[OWNERS] = tn_constant(s->graph, TN_BOOL, tn_shape_of(s->field[OWNERS]), owners);
   s->field[KINDS] = tn_constant(s->graph, TN_BOOL, tn_shape_of(s->field[KINDS]), kinds);
   sim_shogi_settle(s, set);

@@ -15,7 +15,7 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-build_packages=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libjansson-dev)
+build_packages=(libc6-dev ninja-build pkg-config libxxhash-dev libjansson-dev)
 
 # configure FOLDER [OPTION...]
 configure() {

@@ -75,7 +75,8 @@ static tn_status check_format(tn_format format, tn_error *error) {
 tn_status sim_observation_format(const sim_game *game, tn_format format, uint64_t *value, tn_error *error) {
   const sim_game_info *info = &game->facts.info;
   TN_TRY(check_format(format, error));
-  if (format == TN_AS_BITS ? info->observation_type != TN_BOOL : format == TN_AS_BYTES && info->observation_type == TN_F32)
+  if (format == TN_AS_BITS ? info->observation_type != TN_BOOL
+                           : format == TN_AS_BYTES && info->observation_type == TN_F32)
     return tn_fail(error, TN_INVALID,
                    "%s's observation holds numbers that %s cannot; choose TN_AS_F32, TN_AS_F16 or TN_AS_BF16",
                    info->name, format == TN_AS_BITS ? "bits" : "bytes");
@@ -88,7 +89,7 @@ static tn_status prepare_outputs(sim_batch *batch, const sim_outputs *out, bool 
   TN_TRY(check_format(out->format, error));
   TN_TRY(check_format(out->legal_format, error));
   if (out->observation || out->final_observation)
-    TN_TRY(sim_observation_format(batch->runner.game, out->format, &(uint64_t){0}, error));
+    TN_TRY(sim_observation_format(batch->runner.game, out->format, &(uint64_t){}, error));
   if (out->legal_actions && !out->legal_offsets)
     return tn_fail(error, TN_INVALID, "legal_actions needs legal_offsets too");
   if (out->score && !info->has_score) return tn_fail(error, TN_INVALID, "%s has no score", info->name);

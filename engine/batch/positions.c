@@ -36,7 +36,8 @@ static tn_status transfer(sim_runner *runner, const sim_store *store, const mirr
   uint64_t *regions[SIM_MAX_REGIONS];
   locate(m, 0, regions);
   for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
-    if (upward || holds_a_field(m->facts, region)) TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
+    if (upward || holds_a_field(m->facts, region))
+      TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
   return TN_OK;
 }
 

@@ -25,7 +25,7 @@ static void add_totals(const sim_game_info *info, const uint64_t *totals, uint64
 
 static tn_status play_games(sim_runner *runner, void *memory, uint64_t games, uint64_t batch, sim_summary *summary,
                             tn_error *error) {
-  uint64_t totals[SIM_MAX_TOTALS] = {0}, items = games < batch ? games : batch;
+  uint64_t totals[SIM_MAX_TOTALS] = {}, items = games < batch ? games : batch;
   sim_call call = sim_runner_call(runner, NULL);
   call.ports[SIM_PORT_FIRST_GAME].value += summary->games;
   call.ports[SIM_PORT_GAMES].value = games;
@@ -64,7 +64,7 @@ static tn_status play_all(sim_runner *runner, void *memory, const sim_run_option
 
 tn_status sim_run(const sim_game *game, const sim_run_options *options, sim_summary *summary, tn_error *error) {
   sim_runner runner;
-  *summary = (sim_summary){0};
+  *summary = (sim_summary){};
   tn_status status = sim_runner_open(&runner, game, &options->machine, true, error);
   void *memory = status ? NULL : tn_allocate(runner.device, SIM_MAX_TOTALS * sizeof(uint64_t), error);
   if (!status) status = memory ? play_all(&runner, memory, options, summary, error) : TN_NO_MEMORY;

@@ -45,7 +45,9 @@ void sim_runner_close(sim_runner *runner) {
   tn_device_close(runner->device);
 }
 
-int sim_host_threads(const tn_device *device) { return tn_device_is_host(device) ? tn_device_threads(device) : omp_get_max_threads(); }
+int sim_host_threads(const tn_device *device) {
+  return tn_device_is_host(device) ? tn_device_threads(device) : omp_get_max_threads();
+}
 
 uint64_t sim_batch_bytes(const sim_game *game, int64_t size) {
   const sim_game_info *info = &game->facts.info;

@@ -97,7 +97,8 @@ static tn_status fork_selected(selection *to, const selection *from, tn_error *e
 
 tn_status sim_batch_admit_copies(const sim_batch *batch, tn_error *error) {
   if (!batch->watcher) return TN_OK;
-  return tn_fail(error, TN_INVALID, "a batch that is being recorded cannot take copies of other games; set positions instead");
+  return tn_fail(error, TN_INVALID,
+                 "a batch that is being recorded cannot take copies of other games; set positions instead");
 }
 
 tn_status sim_batch_fork(sim_batch *to, const int32_t *slots, sim_batch *from, const int32_t *sources, int64_t count,
@@ -109,7 +110,7 @@ tn_status sim_batch_fork(sim_batch *to, const int32_t *slots, sim_batch *from, c
     return tn_fail(error, TN_INVALID, "cannot fork from %s to %s; save and restore instead",
                    tn_device_name(from->runner.device), tn_device_name(to->runner.device));
   TN_TRY(sim_batch_admit_copies(to, error));
-  selection target, source = {0};
+  selection target, source = {};
   tn_status status = choose(&target, to, slots, count, true, error);
   if (!status) status = choose(&source, from, sources, count, false, error);
   /* Work on two streams has no order, except by waiting. */

@@ -22,7 +22,7 @@ typedef struct header {
   layout layout;
 } header;
 
-_Static_assert(sizeof(header) == 2088, "a change to the header needs a new version, and a migration");
+static_assert(sizeof(header) == 2088, "a change to the header needs a new version, and a migration");
 
 static header header_of(const sim_batch *batch) {
   const sim_facts *facts = &batch->runner.game->facts;
@@ -62,7 +62,7 @@ void *sim_batch_save(sim_batch *batch, size_t *size, tn_error *error) {
 
 tn_status sim_batch_restore(sim_batch *batch, const void *bytes, size_t size, tn_error *error) {
   const sim_facts *facts = &batch->runner.game->facts;
-  header own = header_of(batch), saved = {0};
+  header own = header_of(batch), saved = {};
   TN_TRY(sim_batch_admit_copies(batch, error));
   TN_TRY(sim_unseal(seal, &bytes, &size, error));
   if (size >= sizeof saved) memcpy(&saved, bytes, sizeof saved);

@@ -15,7 +15,7 @@ tn_status sim_store_open(sim_runner *runner, sim_store *store, int64_t size, tn_
 
 void sim_store_close(sim_runner *runner, sim_store *store) {
   for (int region = 0; region < SIM_MAX_REGIONS; region++) tn_release(runner->device, store->regions[region]);
-  *store = (sim_store){0};
+  *store = (sim_store){};
 }
 
 tn_status sim_store_copy(sim_runner *runner, const sim_store *to, const int32_t *to_index, const sim_store *from,

@@ -155,7 +155,7 @@ static tn_status check(sim_checker *checker, double seconds, tn_error *error) {
 
 tn_status sim_check(const sim_game *game, const sim_check_options *options, sim_findings *findings, tn_error *error) {
   sim_checker checker = {game, sim_game_about(game), options, findings};
-  *findings = (sim_findings){0};
+  *findings = (sim_findings){};
   tn_status status = check(&checker, options->seconds == 0 ? standard_seconds : options->seconds, error);
   close_checker(&checker);
   if (status) sim_findings_free(findings);

@@ -77,8 +77,8 @@ typedef struct sim_checker {
 
 /* Whether a problem in a slot's game as it stands would be shorter than any of its kind so far (problems.c). */
 bool sim_check_wants(const sim_checker *checker, sim_problem_kind kind, int slot);
-void sim_check_note(sim_checker *checker, sim_problem_kind kind, int slot, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+[[gnu::format(printf, 4, 5)]]
+void sim_check_note(sim_checker *checker, sim_problem_kind kind, int slot, const char *format, ...);
 /* Closes up the list of problems, and names their moves. */
 tn_status sim_check_conclude(sim_checker *checker, tn_error *error);
 

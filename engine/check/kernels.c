@@ -75,7 +75,7 @@ tn_status sim_check_step_kernels(sim_checker *checker, int slot, tn_error *error
 tn_status sim_check_run_kernel(sim_checker *checker, tn_error *error) {
   sim_run_options options = {SIM_CHECK_SLOTS, checker->round * SIM_CHECK_SLOTS, checker->options->seed,
                              .machine = checker->options->machine};
-  sim_summary run, stepped = {0};
+  sim_summary run, stepped = {};
   TN_TRY(sim_run(checker->game, &options, &run, error));
   for (int slot = 0; slot < SIM_CHECK_SLOTS; slot++) {
     stepped.steps += (uint64_t)checker->plies[slot];

@@ -58,7 +58,7 @@ tn_status sim_check_conclude(sim_checker *checker, tn_error *error) {
   for (int kind = 0; kind < SIM_PROBLEM_KINDS; kind++) {
     sim_problem found = findings->problems[kind];
     if (!found.actions) continue;
-    findings->problems[kind] = (sim_problem){0};
+    findings->problems[kind] = (sim_problem){};
     sim_problem *problem = &findings->problems[findings->problem_count++];
     *problem = found;
     sim_table table;
@@ -76,5 +76,5 @@ void sim_findings_free(sim_findings *findings) {
     free(findings->problems[i].actions);
     free(findings->problems[i].moves);
   }
-  *findings = (sim_findings){0};
+  *findings = (sim_findings){};
 }

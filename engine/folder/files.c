@@ -46,20 +46,22 @@ static bool read_all(int descriptor, tn_bytes *bytes) {
 }
 
 tn_status sim_file_read(const char *path, tn_bytes *bytes, tn_error *error) {
-  *bytes = (tn_bytes){0};
+  *bytes = (tn_bytes){};
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   tn_status status = descriptor >= 0 && read_all(descriptor, bytes) ? TN_OK : sim_file_failure("read", path, error);
   if (descriptor >= 0) close(descriptor);
-  if (status) free(bytes->data), *bytes = (tn_bytes){0};
+  if (status) free(bytes->data), *bytes = (tn_bytes){};
   return status;
 }
 
 tn_status sim_file_begin(sim_new_file *file, const char *path, tn_error *error) {
-  *file = (sim_new_file){path, open(sim_path_of("%s" SIM_PARTIAL, path).text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+  *file = (sim_new_file){
+      path, open(sim_path_of("%s" SIM_PARTIAL, path).text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
   return file->descriptor < 0 ? sim_file_failure("write", path, error) : TN_OK;
 }
 
-tn_status sim_file_write_at(const sim_new_file *file, uint64_t offset, const void *bytes, size_t size, tn_error *error) {
+tn_status sim_file_write_at(const sim_new_file *file, uint64_t offset, const void *bytes, size_t size,
+                            tn_error *error) {
   for (size_t done = 0; done < size;) {
     ssize_t written = pwrite(file->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
     if (written < 0 && errno != EINTR) return sim_file_failure("write", file->path, error);

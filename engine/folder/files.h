@@ -11,7 +11,8 @@ typedef struct sim_path {
 } sim_path;
 
 /* As printf. One that is too long stays too long, for the system to refuse. */
-sim_path sim_path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+sim_path sim_path_of(const char *format, ...);
 
 /* "cannot VERB 'PATH': errno's text" */
 tn_status sim_file_failure(const char *verb, const char *path, tn_error *error);

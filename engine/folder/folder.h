@@ -7,7 +7,7 @@
 
 enum { SIM_DATA_VERSION = 1, SIM_AGENTS_BYTES = 2048 };
 #define SIM_MANIFEST "manifest.json"
-#define SIM_UNKNOWN_GAMES (-1)
+constexpr int64_t SIM_UNKNOWN_GAMES = -1;
 
 /* ---- shard.c ---- */
 
@@ -75,7 +75,7 @@ typedef struct sim_claim {
   int64_t games, shard_games; /* those of a folder that is there already count instead, unless it knows other games */
   int64_t first, end;         /* the games that nobody else may write meanwhile */
   int threads;
-  bool waits;                 /* for another writer, instead of refusing */
+  bool waits; /* for another writer, instead of refusing */
 } sim_claim;
 
 /* Creates the folder, or checks that it holds the same work and that its shards in the range are sound. */

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const char format_name[] = "simul data set";
-#define MOST_COUNT ((json_int_t)1 << 53)
+constexpr json_int_t MOST_COUNT = (json_int_t)1 << 53;
 
 /* ---- Writing ---- */
 
@@ -27,11 +27,11 @@ static json_t *shard_json(const sim_shard *shard, int players) {
   for (int i = 0; i < players; i++)
     json_array_append_new(rewards, isfinite(s->total_rewards[i]) ? json_real(s->total_rewards[i]) : json_null());
   return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:o, s:I, s:I, s:o, s:o, s:o}", "file",
-                   sim_shard_path(NULL, shard).text, "xxh128", shard->checksum.text, "bytes",
-                   (json_int_t)shard->bytes, "first_game", (json_int_t)shard->first, "games", (json_int_t)s->games,
-                   "steps", (json_int_t)s->steps, "longest", (json_int_t)shard->longest, "wins",
-                   counts_json(s->wins, players), "draws", (json_int_t)s->draws, "truncated", (json_int_t)s->truncated,
-                   "reasons", counts_json(s->reasons, SIM_ALL_REASONS), "total_rewards", rewards, "checksum",
+                   sim_shard_path(NULL, shard).text, "xxh128", shard->checksum.text, "bytes", (json_int_t)shard->bytes,
+                   "first_game", (json_int_t)shard->first, "games", (json_int_t)s->games, "steps", (json_int_t)s->steps,
+                   "longest", (json_int_t)shard->longest, "wins", counts_json(s->wins, players), "draws",
+                   (json_int_t)s->draws, "truncated", (json_int_t)s->truncated, "reasons",
+                   counts_json(s->reasons, SIM_ALL_REASONS), "total_rewards", rewards, "checksum",
                    json_sprintf("%016" PRIx64, s->checksum));
 }
 
@@ -63,12 +63,13 @@ static bool print_manifest(FILE *file, const sim_manifest *manifest, const sim_g
 }
 
 tn_status sim_manifest_write(const char *folder, const sim_manifest *manifest, const sim_game *game, tn_error *error) {
-  tn_bytes text = {0};
+  tn_bytes text = {};
   FILE *file = open_memstream(&text.data, &text.size);
   bool whole = file && print_manifest(file, manifest, game);
   if (file) whole &= !fclose(file);
-  tn_status status = whole ? sim_file_publish(sim_path_of("%s/" SIM_MANIFEST, folder).text, text.data, text.size, error)
-                           : tn_fail(error, TN_BAD_FILE, "cannot write a manifest: a name is not UTF-8, or memory ran out");
+  tn_status status =
+      whole ? sim_file_publish(sim_path_of("%s/" SIM_MANIFEST, folder).text, text.data, text.size, error)
+            : tn_fail(error, TN_BAD_FILE, "cannot write a manifest: a name is not UTF-8, or memory ran out");
   free(text.data);
   return status;
 }
@@ -82,9 +83,9 @@ static bool read_shard(json_t *entry, int64_t after, sim_shard *shard) {
   const char *sum, *checksum;
   json_t *wins, *reasons, *rewards;
   json_int_t n[7];
-  if (json_unpack(entry, "{s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:s}", "xxh128", &sum, "first_game", &n[0],
-                  "bytes", &n[1], "longest", &n[2], "games", &n[3], "steps", &n[4], "draws", &n[5], "truncated", &n[6],
-                  "wins", &wins, "reasons", &reasons, "total_rewards", &rewards, "checksum", &checksum))
+  if (json_unpack(entry, "{s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:s}", "xxh128", &sum, "first_game",
+                  &n[0], "bytes", &n[1], "longest", &n[2], "games", &n[3], "steps", &n[4], "draws", &n[5], "truncated",
+                  &n[6], "wins", &wins, "reasons", &reasons, "total_rewards", &rewards, "checksum", &checksum))
     return false;
   for (int i = 0; i < 7; i++)
     if (n[i] < 0 || n[i] > (i < 2 ? MOST_COUNT : INT32_MAX)) return false;
@@ -136,7 +137,7 @@ tn_status sim_manifest_parse(const char *text, size_t size, sim_manifest *manife
   json_error_t problem;
   size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
   json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
-  *manifest = (sim_manifest){0};
+  *manifest = (sim_manifest){};
   tn_status status = root ? read_json(root, manifest, error)
                           : tn_fail(error, TN_BAD_FILE, "it is not JSON: line %d: %s", problem.line, problem.text);
   json_decref(root);
@@ -146,7 +147,7 @@ tn_status sim_manifest_parse(const char *text, size_t size, sim_manifest *manife
 tn_status sim_manifest_read(const char *folder, sim_manifest *manifest, tn_error *error) {
   sim_path path = sim_path_of("%s/" SIM_MANIFEST, folder);
   tn_bytes text;
-  *manifest = (sim_manifest){0};
+  *manifest = (sim_manifest){};
   if (access(path.text, F_OK) && (errno == ENOENT || errno == ENOTDIR))
     return tn_fail(error, TN_BAD_FILE, "'%.800s' is not a data set: there is no " SIM_MANIFEST " in it", folder);
   TN_TRY(sim_file_read(path.text, &text, error));
@@ -158,8 +159,9 @@ tn_status sim_manifest_read(const char *folder, sim_manifest *manifest, tn_error
 tn_status sim_manifest_admit(const char *folder, const sim_manifest *manifest, const sim_game *game, tn_error *error) {
   const sim_game_info *info = &game->facts.info;
   if (!sim_same_rules(info->spec, manifest->work.spec))
-    return tn_fail(error, TN_BAD_FILE, "'%.300s' holds games of %.300s, not of %.300s", folder, manifest->work.spec, info->spec);
+    return tn_fail(error, TN_BAD_FILE, "'%.300s' holds games of %.300s, not of %.300s", folder, manifest->work.spec,
+                   info->spec);
   if (info->version == manifest->work.rules_version) return TN_OK;
-  return tn_fail(error, TN_BAD_FILE, "'%.800s' was made under version %d of %s's rules, and these are version %d", folder,
-                 manifest->work.rules_version, info->name, info->version);
+  return tn_fail(error, TN_BAD_FILE, "'%.800s' was made under version %d of %s's rules, and these are version %d",
+                 folder, manifest->work.rules_version, info->name, info->version);
 }

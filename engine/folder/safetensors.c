@@ -9,7 +9,7 @@ static const char *const type_names[] = {"BOOL", "U8", "I8", "U16", "I16", "U32"
 
 tn_status sim_safetensors_parse(const void *bytes, size_t size, sim_safetensors *file, tn_error *error) {
   uint64_t length = UINT64_MAX;
-  *file = (sim_safetensors){0};
+  *file = (sim_safetensors){};
   if (size >= sizeof length) memcpy(&length, bytes, sizeof length);
   if (length > LONGEST_HEADER || length > size - sizeof length)
     return tn_fail(error, TN_BAD_FILE, "it is not a safetensors file, or its header is over %d bytes", LONGEST_HEADER);
@@ -25,7 +25,7 @@ tn_status sim_safetensors_find(const sim_safetensors *file, const char *name, tn
   json_t *entry = json_object_get(file->header, name), *extents;
   const char *type_name;
   json_int_t begin, end;
-  *array = (tn_array){0};
+  *array = (tn_array){};
   if (!entry) return TN_OK;
   if (json_unpack(entry, "{s:s, s:o, s:[II!]}", "dtype", &type_name, "shape", &extents, "data_offsets", &begin, &end) ||
       !json_is_array(extents) || json_array_size(extents) > TN_MAX_RANK || begin < 0 || begin > end ||
@@ -53,13 +53,16 @@ const char *sim_safetensors_note(const sim_safetensors *file, const char *key) {
   return json_string_value(json_object_get(json_object_get(file->header, "__metadata__"), key));
 }
 
-sim_safetensors sim_safetensors_begin(json_t *metadata) { return (sim_safetensors){json_pack("{s:o}", "__metadata__", metadata)}; }
+sim_safetensors sim_safetensors_begin(json_t *metadata) {
+  return (sim_safetensors){json_pack("{s:o}", "__metadata__", metadata)};
+}
 
 size_t sim_safetensors_add(sim_safetensors *file, const char *name, tn_type type, int64_t rows, tn_shape item) {
   size_t begin = file->size;
   json_t *extents = json_pack("[I]", (json_int_t)rows);
   bool failed = false;
-  for (int axis = 0; axis < item.rank; axis++) failed |= json_array_append_new(extents, json_integer(item.extent[axis]));
+  for (int axis = 0; axis < item.rank; axis++)
+    failed |= json_array_append_new(extents, json_integer(item.extent[axis]));
   file->size += (size_t)(rows * tn_cells(item) * tn_type_bytes(type));
   failed |= json_object_set_new(file->header, name,
                                 json_pack("{s:s, s:o, s:[II]}", "dtype", type_names[type], "shape", extents,

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static sim_path name_of(int64_t first, int64_t end) { return sim_path_of("games-%012" PRId64 "-%012" PRId64 ".safetensors", first, end); }
+static sim_path name_of(int64_t first, int64_t end) {
+  return sim_path_of("games-%012" PRId64 "-%012" PRId64 ".safetensors", first, end);
+}
 
 bool sim_shard_range(const char *name, int64_t *first, int64_t *end) {
   char *rest;
@@ -44,7 +46,8 @@ static bool is_needed(const sim_records *r, sim_column column, int64_t first) {
     needed |= r->judging[game];
   if (column == SIM_COLUMN_NUMBERS || column == SIM_COLUMN_JUDGING) return needed;
   unsigned group = sim_column_rows[column].group;
-  return r->columns[column] && (group == SIM_ALWAYS || r->count[group == SIM_WITH_STARTS ? SIM_PER_START : SIM_PER_ENTRY]);
+  return r->columns[column] &&
+         (group == SIM_ALWAYS || r->count[group == SIM_WITH_STARTS ? SIM_PER_START : SIM_PER_ENTRY]);
 }
 
 static void narrow(uint8_t *restrict to, const int16_t *restrict from, int64_t count) {
@@ -53,16 +56,17 @@ static void narrow(uint8_t *restrict to, const int16_t *restrict from, int64_t c
 
 tn_status sim_shard_encode(const sim_records *r, int64_t first, tn_bytes *bytes, tn_error *error) {
   const sim_game_info *info = &r->game->facts.info;
-  sim_safetensors file = sim_safetensors_begin(
-      json_pack("{s:s, s:o, s:s, s:o}", "format", "simul shard", "version", json_sprintf("%d", SIM_DATA_VERSION), "game",
-                info->spec, "rules_version", json_sprintf("%d", info->version)));
+  sim_safetensors file = sim_safetensors_begin(json_pack("{s:s, s:o, s:s, s:o}", "format", "simul shard", "version",
+                                                         json_sprintf("%d", SIM_DATA_VERSION), "game", info->spec,
+                                                         "rules_version", json_sprintf("%d", info->version)));
   size_t places[SIM_COLUMNS_OF_RECORDS];
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
     tn_array column = sim_records_column(r, c);
-    places[c] = !is_needed(r, c, first)
-                    ? SIZE_MAX
-                    : sim_safetensors_add(&file, sim_column_name(c), is_narrowed(r, c) ? TN_U8 : column.type,
-                                          column.shape.extent[0], (tn_shape){column.shape.rank - 1, {column.shape.extent[1]}});
+    places[c] =
+        !is_needed(r, c, first)
+            ? SIZE_MAX
+            : sim_safetensors_add(&file, sim_column_name(c), is_narrowed(r, c) ? TN_U8 : column.type,
+                                  column.shape.extent[0], (tn_shape){column.shape.rank - 1, {column.shape.extent[1]}});
   }
   TN_TRY(sim_safetensors_finish(&file, file.size, bytes, error));
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
@@ -76,7 +80,7 @@ tn_status sim_shard_encode(const sim_records *r, int64_t first, tn_bytes *bytes,
 }
 
 void *sim_records_save(const sim_records *records, size_t *size, tn_error *error) {
-  tn_bytes bytes = {0};
+  tn_bytes bytes = {};
   tn_status status = sim_shard_encode(records, 0, &bytes, error);
   *size = bytes.size;
   return status ? NULL : bytes.data;
@@ -106,7 +110,8 @@ static const char *unsound_column(const sim_records *r) {
   if (!are_actions(r->policy_actions, entries, info->actions)) return "policy_actions";
   for (int64_t game = 0; game < games; game++) {
     int reason = r->reasons[game];
-    if (!reason || (reason >= info->reason_count && reason < SIM_RECORDED) || reason >= SIM_ALL_REASONS) return "reasons";
+    if (!reason || (reason >= info->reason_count && reason < SIM_RECORDED) || reason >= SIM_ALL_REASONS)
+      return "reasons";
     if (r->judging && r->judging[game] >= SIM_JUDGINGS) return "judging";
     if (r->start_index && (uint32_t)r->start_index[game] > r->count[SIM_PER_START]) return "start_index";
   }
@@ -124,7 +129,7 @@ static tn_status check_notes(const sim_safetensors *file, const sim_game_info *i
 
 static tn_status decode(const sim_safetensors *file, int64_t first, sim_records *r, tn_error *error) {
   tn_array found[SIM_COLUMNS_OF_RECORDS];
-  int64_t counts[SIM_UNITS] = {0};
+  int64_t counts[SIM_UNITS] = {};
   unsigned groups = 0;
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
     const sim_column_row *row = &sim_column_rows[c];
@@ -141,10 +146,13 @@ static tn_status decode(const sim_safetensors *file, int64_t first, sim_records 
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
     tn_array own = sim_records_column(r, c);
     if (!own.data || (c == SIM_COLUMN_NUMBERS && !found[c].data)) continue;
-    if (!found[c].data || found[c].type != (is_narrowed(r, c) ? TN_U8 : own.type) || !tn_same_shape(found[c].shape, own.shape))
-      return tn_fail(error, TN_BAD_FILE, "its array '%s' is missing, or has the wrong type or shape", sim_column_name(c));
+    if (!found[c].data || found[c].type != (is_narrowed(r, c) ? TN_U8 : own.type) ||
+        !tn_same_shape(found[c].shape, own.shape))
+      return tn_fail(error, TN_BAD_FILE, "its array '%s' is missing, or has the wrong type or shape",
+                     sim_column_name(c));
     if (!is_narrowed(r, c)) memcpy(own.data, found[c].data, sim_column_bytes(r, c));
-    for (int64_t i = 0; is_narrowed(r, c) && i < counts[SIM_PER_STEP]; i++) r->actions[i] = ((const uint8_t *)found[c].data)[i];
+    for (int64_t i = 0; is_narrowed(r, c) && i < counts[SIM_PER_STEP]; i++)
+      r->actions[i] = ((const uint8_t *)found[c].data)[i];
   }
   const char *unsound = unsound_column(r);
   return unsound ? tn_fail(error, TN_BAD_FILE, "its array '%s' holds a value out of range", unsound) : TN_OK;

@@ -39,7 +39,7 @@ static bool lock(const sim_writer *w, int command, short type, int64_t first, in
 
 static tn_status with_manifest(sim_writer *w, tn_status (*work)(sim_writer *, sim_manifest *, const void *, tn_error *),
                                const void *argument, tn_error *error) {
-  sim_manifest manifest = {0};
+  sim_manifest manifest = {};
   if (!lock(w, F_OFD_SETLKW, F_WRLCK, 0, 1)) return sim_file_failure("lock", w->claim.path, error);
   tn_status status = work(w, &manifest, argument, error);
   lock(w, F_OFD_SETLK, F_UNLCK, 0, 1);
@@ -48,7 +48,9 @@ static tn_status with_manifest(sim_writer *w, tn_status (*work)(sim_writer *, si
 }
 
 static sim_path inside(const sim_writer *w, const char *name) { return sim_path_of("%s/%s", w->claim.path, name); }
-static bool overlaps(const sim_writer *w, int64_t first, int64_t end) { return first < w->claim.end && end > w->claim.first; }
+static bool overlaps(const sim_writer *w, int64_t first, int64_t end) {
+  return first < w->claim.end && end > w->claim.first;
+}
 
 /* ---- Opening ---- */
 
@@ -67,15 +69,20 @@ static tn_status check_folder(const sim_writer *w, tn_error *error) {
   if (!folder) return sim_file_failure("write into", w->claim.path, error);
   bool empty = true;
   for (const struct dirent *entry; (entry = readdir(folder));)
-    empty &= *entry->d_name == '.' || !strcmp(entry->d_name, SIM_MANIFEST SIM_PARTIAL) || !strcmp(entry->d_name, "lost+found");
+    empty &= *entry->d_name == '.' || !strcmp(entry->d_name, SIM_MANIFEST SIM_PARTIAL) ||
+             !strcmp(entry->d_name, "lost+found");
   closedir(folder);
   if (empty || !access(inside(w, SIM_MANIFEST).text, F_OK)) return TN_OK;
-  return tn_fail(error, TN_BAD_FILE, "'%.800s' holds files, but no data set; choose a new or empty folder", w->claim.path);
+  return tn_fail(error, TN_BAD_FILE, "'%.800s' holds files, but no data set; choose a new or empty folder",
+                 w->claim.path);
 }
 
 static tn_status describe_work(sim_writer *w, sim_work *work, tn_error *error) {
   const sim_facts *facts = &w->game->facts;
-  *work = (sim_work){.rules_version = facts->info.version, facts->shipped, .seed = w->claim.seed, w->claim.games,
+  *work = (sim_work){.rules_version = facts->info.version,
+                     facts->shipped,
+                     .seed = w->claim.seed,
+                     w->claim.games,
                      w->claim.shard_games};
   memcpy(work->spec, facts->info.spec, sizeof work->spec);
   if ((size_t)snprintf(work->agents, sizeof work->agents, "%s", w->claim.agents) >= sizeof work->agents)
@@ -92,13 +99,15 @@ static tn_status check_work(const sim_writer *w, const sim_manifest *found, cons
   TN_TRY(sim_manifest_admit(w->claim.path, found, w->game, error));
   sim_path difference = {""};
   if (strcmp(old->agents, own->agents) != 0) difference = sim_path_of("it is by %s, not %s", old->agents, own->agents);
-  else if (old->seed != own->seed) difference = sim_path_of("its seed is %" PRIu64 ", not %" PRIu64, old->seed, own->seed);
+  else if (old->seed != own->seed)
+    difference = sim_path_of("its seed is %" PRIu64 ", not %" PRIu64, old->seed, own->seed);
   else if (own->games != SIM_UNKNOWN_GAMES && old->games != own->games)
     difference = sim_path_of("it is for %" PRId64 " games, not %" PRId64, old->games, own->games);
   else if (strcmp(old->rules_checksum.text, own->rules_checksum.text) != 0)
     difference = sim_path_of("its rules file, which it keeps in its folder rules, is another");
   if (!*difference.text) return TN_OK;
-  return tn_fail(error, TN_BAD_FILE, "'%.300s' holds other work: %.600s; choose another folder", w->claim.path, difference.text);
+  return tn_fail(error, TN_BAD_FILE, "'%.300s' holds other work: %.600s; choose another folder", w->claim.path,
+                 difference.text);
 }
 
 static tn_status keep_rules(const sim_writer *w, const sim_work *work, tn_error *error) {
@@ -129,7 +138,8 @@ static tn_status tidy(sim_writer *w, sim_manifest *m, const void *unused, tn_err
   m->count = 0;
   for (const sim_shard *shard = m->shards; shard < m->shards + listed; shard++) {
     sim_path path = sim_shard_path(w->claim.path, shard);
-    if (w->claim.waits || !overlaps(w, shard->first, sim_shard_end(shard)) || !access(path.text, F_OK) || errno != ENOENT)
+    if (w->claim.waits || !overlaps(w, shard->first, sim_shard_end(shard)) || !access(path.text, F_OK) ||
+        errno != ENOENT)
       m->shards[m->count++] = *shard;
   }
   if (m->count < listed) TN_TRY(sim_manifest_write(w->claim.path, m, w->game, error));
@@ -147,10 +157,10 @@ static tn_status tidy(sim_writer *w, sim_manifest *m, const void *unused, tn_err
 static tn_status check_shard(const sim_writer *w, const sim_shard *shard, bool replaying, tn_error *error) {
   sim_records *all = sim_shard_read(w->claim.path, shard, w->game, error);
   sim_records *some = all ? sim_records_create(w->game, error) : NULL;
-  tn_status status = !some ? error->status : sim_records_append(some, all, 0, SIM_LEAST(sim_records_games(all), REPLAYED_GAMES), error);
+  tn_status status = !some ? error->status
+                           : sim_records_append(some, all, 0, SIM_LEAST(sim_records_games(all), REPLAYED_GAMES), error);
   if (!status && replaying)
-    status = sim_blame_file(sim_records_verify(some, NULL, error),
-                            sim_shard_path(w->claim.path, shard).text, error);
+    status = sim_blame_file(sim_records_verify(some, NULL, error), sim_shard_path(w->claim.path, shard).text, error);
   sim_records_free(all);
   sim_records_free(some);
   return status;
@@ -168,7 +178,8 @@ static tn_status open_writer(sim_writer *w, tn_error *error) {
   if (claim->end > claim->first &&
       !lock(w, claim->waits ? F_OFD_SETLKW : F_OFD_SETLK, F_WRLCK, 1 + claim->first, claim->end - claim->first))
     return errno == EAGAIN || errno == EACCES
-               ? tn_fail(error, TN_BAD_FILE, "another process is writing some of these games into '%.800s'", claim->path)
+               ? tn_fail(error, TN_BAD_FILE, "another process is writing some of these games into '%.800s'",
+                         claim->path)
                : sim_file_failure("lock", claim->path, error);
   TN_TRY(with_manifest(w, tidy, NULL, error));
   for (int64_t i = 0; !claim->waits && i < w->found.count; i++)

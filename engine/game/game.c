@@ -76,7 +76,7 @@ static tn_status build(sim_game *game, const sim_rules *rules, const char *optio
   if (!choices.max_plies) choices.max_plies = facts->setup.max_plies ? facts->setup.max_plies : SIM_MAX_PLIES;
 
   facts->info = (sim_game_info){.version = rules->version,
-.players = facts->setup.players,
+                                .players = facts->setup.players,
                                 .actions = facts->setup.actions,
                                 .max_plies = choices.max_plies,
                                 .has_score = rules->score};

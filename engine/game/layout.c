@@ -100,7 +100,8 @@ void sim_encode_position(const sim_facts *facts, const void *position, uint64_t 
     const unsigned char *bytes = (const unsigned char *)position + field->offset;
     for (int run = 0; run < place.runs; run++, bytes += bools ? place.run_bits : tn_type_bytes(field->type))
       for (int bit = 0, at = place.offset + run * place.stride; bit < place.run_bits; bit++, at++)
-        regions[place.region][at / 64] |= (uint64_t)(bools ? bytes[bit] != 0 : bytes[bit / 8] >> bit % 8 & 1) << at % 64;
+        regions[place.region][at / 64] |= (uint64_t)(bools ? bytes[bit] != 0 : bytes[bit / 8] >> bit % 8 & 1)
+                                          << at % 64;
   }
 }
 

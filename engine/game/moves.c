@@ -20,15 +20,16 @@ sim_name sim_action_name(const sim_game *game, const void *position, int action)
 static int find_named(const sim_game *game, const void *position, const int32_t *actions, int count, sim_text text) {
   for (int i = 0; i < count; i++) {
     int action = actions ? actions[i] : i;
-    if (sim_text_is(text, game->notation.name ? sim_action_name(game, position, action).text : game->actions[action].name))
+    if (sim_text_is(text,
+                    game->notation.name ? sim_action_name(game, position, action).text : game->actions[action].name))
       return action;
   }
   return -1;
 }
 
 /* Leaves `found` as it is if the text means none of the actions. */
-static tn_status find_meant(const sim_game *game, const sim_fields *fields, const void *position, const int32_t *actions,
-                            int count, const char *typed, int *found, tn_error *error) {
+static tn_status find_meant(const sim_game *game, const sim_fields *fields, const void *position,
+                            const int32_t *actions, int count, const char *typed, int *found, tn_error *error) {
   for (int i = 0; i < count; i++) {
     if (!game->notation.means(fields, actions[i], typed)) continue;
     if (*found >= 0)
@@ -48,7 +49,7 @@ tn_status sim_action_find(const sim_game *game, const void *position, const int3
   if (game->notation.name && !(position && legal))
     return tn_fail(error, TN_INVALID, "reading a move of %s takes the position and its legal actions", info->name);
   bool readable = position && legal && text.length < SIM_NAME_BYTES;
-  sim_fields fields = readable ? sim_fields_of(&game->facts, position) : (sim_fields){0};
+  sim_fields fields = readable ? sim_fields_of(&game->facts, position) : (sim_fields){};
   if (readable) memcpy(typed.text, text.start, (size_t)text.length);
   if (readable && game->notation.shortlist) {
     count = game->notation.shortlist(&fields, typed.text, legal, count, likely);

@@ -13,7 +13,7 @@ typedef struct table {
 } table;
 
 static table options_of(const sim_rules *rules) {
-  table t = {0};
+  table t = {};
   for (; t.count < SIM_MAX_OPTIONS && rules->options[t.count].name; t.count++)
     t.options[t.count] = rules->options[t.count];
   t.options[t.count++] = (sim_option){"max_plies", SIM_INTEGER, 0, 1, SIM_MAX_PLIES};
@@ -59,8 +59,8 @@ static tn_status read_value(const char *game, const sim_option *option, sim_text
 
 tn_status sim_read_values(const char *owner, const sim_option *options, int count, const char *text, double *values,
                           tn_error *error) {
-  const char *names[ALL_OPTIONS] = {0};
-  bool given[ALL_OPTIONS] = {0};
+  const char *names[ALL_OPTIONS] = {};
+  bool given[ALL_OPTIONS] = {};
   for (int i = 0; i < count; i++) values[i] = options[i].standard, names[i] = options[i].name;
   for (sim_text rest = sim_text_of(text); rest.length;) {
     sim_text value = sim_text_next(&rest, ","), name = sim_text_next(&value, "=");
@@ -91,7 +91,7 @@ void sim_write_values(const sim_option *options, int count, const double *values
 
 tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices *choices, tn_error *error) {
   table t = options_of(rules);
-  double values[ALL_OPTIONS] = {0};
+  double values[ALL_OPTIONS] = {};
   TN_TRY(sim_read_values(rules->name, t.options, t.count, text, values, error));
   *choices = (sim_choices){.max_plies = (int)values[t.count - 2], .channels_last = values[t.count - 1] != 0};
   for (int i = 0; i < t.count - 2; i++) {
@@ -103,7 +103,7 @@ tn_status sim_read_options(const sim_rules *rules, const char *text, sim_choices
 
 void sim_write_spec(const sim_rules *rules, const sim_choices *choices, char spec[SIM_SPEC_BYTES]) {
   table t = options_of(rules);
-  double values[ALL_OPTIONS] = {0};
+  double values[ALL_OPTIONS] = {};
   memcpy(values, choices->values, sizeof choices->values);
   values[t.count - 2] = choices->max_plies;
   values[t.count - 1] = choices->channels_last;

@@ -93,7 +93,7 @@ static void print_fields(const sim_game_info *info, const char *position, char s
       union {
         uint64_t bits;
         float real;
-      } value = {0};
+      } value = {};
       memcpy(&value, position + field->offset + cell * tn_type_bytes(field->type), (size_t)tn_type_bytes(field->type));
       fputc(cell ? ',' : '=', file);
       if (field->type == TN_F32) fprintf(file, "%.9g", value.real);

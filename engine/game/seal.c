@@ -3,7 +3,6 @@
 
 #include "tensor/support/digest.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ void *sim_seal_bytes(sim_seal seal, tn_status (*write)(const void *context, FILE
   if (file) {
     fwrite(&seal, sizeof seal, 1, file);
     status = write(context, file, error);
-    tn_digest digest = fflush(file) ? (tn_digest){0} : tn_digest_add((tn_digest){0}, bytes, *size);
+    tn_digest digest = fflush(file) ? (tn_digest){} : tn_digest_add((tn_digest){}, bytes, *size);
     fwrite(&digest, sizeof digest, 1, file);
     whole = !ferror(file);
     whole &= !fclose(file);
@@ -32,7 +31,7 @@ tn_status sim_unseal(sim_seal seal, const void **bytes, size_t *size, tn_error *
   if (!*bytes || *size < sizeof seal + sizeof(tn_digest) || memcmp(*bytes, seal.kind, sizeof seal.kind) != 0)
     return tn_fail(error, TN_INVALID, "these bytes are not a %s", seal.kind);
   size_t covered = *size - sizeof(tn_digest);
-  tn_digest digest = tn_digest_add((tn_digest){0}, *bytes, covered);
+  tn_digest digest = tn_digest_add((tn_digest){}, *bytes, covered);
   if (memcmp((const char *)*bytes + covered, &digest, sizeof digest) != 0)
     return tn_fail(error, TN_INVALID, "this %s is damaged or cut short", seal.kind);
   memcpy(&found, *bytes, sizeof found);

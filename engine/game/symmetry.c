@@ -63,7 +63,7 @@ tn_status sim_map_actions(sim_game *game, const sim_rules *rules, tn_error *erro
       return tn_fail(error, TN_INVALID,
                      "%s: its symmetry %d is not a turn from 1 to 7, or transposes what is not square", rules->name,
                      turn);
-    bool taken[SIM_MAX_ACTIONS] = {0};
+    bool taken[SIM_MAX_ACTIONS] = {};
     for (int action = 0; action < facts->info.actions; action++) {
       int image = game->actions[action].images[*count] = turn_action(facts, rules, turn, action);
       if (image < 0 || image >= facts->info.actions || taken[image])

@@ -2,7 +2,6 @@
 #ifndef ENGINE_GAME_TEXT_H
 #define ENGINE_GAME_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Part of a string. */

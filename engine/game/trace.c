@@ -16,7 +16,7 @@ static tn_site origin_of(tn_value value) {
     if (node->site.file && strcmp(node->site.file, __FILE__) != 0) return node->site;
     id = node->operand_count ? node->operands[0] : 0;
   }
-  return (tn_site){0};
+  return (tn_site){};
 }
 
 /* Mistakes that only show in a function's result are reported under the names of the game and the function. */
@@ -27,7 +27,7 @@ static tn_status expect(const sim_game *game, sim_function function, const char 
       tn_same_shape(tn_shape_of(value), shape))
     return TN_OK;
   char place[sizeof error->message] = "";
-  tn_site site = value.graph == game->functions[function] ? origin_of(value) : (tn_site){0};
+  tn_site site = value.graph == game->functions[function] ? origin_of(value) : (tn_site){};
   if (site.file) snprintf(place, sizeof place, ", as made at %s:%d", site.file, site.line);
   return tn_fail(error, TN_INVALID, "%s: in %s(), %s must be %s, not %s%s", game->facts.info.name,
                  function_names[function], what, tn_label_of(type, shape).text,
@@ -36,7 +36,7 @@ static tn_status expect(const sim_game *game, sim_function function, const char 
 }
 
 static tn_value placeholder(const sim_facts *facts, tn_graph *graph, int variable) {
-  if (!*facts->variables[variable].name) return (tn_value){0};
+  if (!*facts->variables[variable].name) return (tn_value){};
   return tn_input(graph, variable, TN_ROWS, facts->variables[variable].type, facts->variables[variable].shape);
 }
 
@@ -137,7 +137,7 @@ static tn_status trace_function(sim_game *game, const sim_rules *rules, sim_func
   TN_TRY(check_result(game, function, result, error));
   if (function == SIM_FIND_LEGAL) TN_TRY(keep_legal(game, result, error));
   else if (function != SIM_OBSERVE) tn_output(SIM_OUT_RESULT, TN_ROWS, result);
-  else TN_TRY(keep_observation(game, result, rules->levels ? rules->levels(&state, argument) : (tn_value){0}, error));
+  else TN_TRY(keep_observation(game, result, rules->levels ? rules->levels(&state, argument) : (tn_value){}, error));
   if (function == SIM_START) facts->info.start_site_count = facts->info.chance_site_count;
   if (function == SIM_PLAY) facts->rewards_in_play = result.node != no_reward.node;
   if (tracer.may_draw || function == SIM_SETTLE) TN_TRY(keep_state(game, function, &state, error));

@@ -10,7 +10,7 @@ static const struct {
     [SIM_SAMPLE] = {"sample", sim_build_sample}, [SIM_PLAYOUT] = {"playout", sim_build_playout},
     [SIM_RUN] = {"run", sim_build_run},          [SIM_LIST] = {"list", sim_build_list},
     [SIM_CHOOSE] = {"choose", sim_build_choose}, [SIM_RECORD] = {"record", sim_build_record},
-[SIM_TURN] = {"turn", sim_build_turn},
+    [SIM_TURN] = {"turn", sim_build_turn},
 };
 
 const char *sim_kernel_name(int kernel) { return kernel >= 0 && kernel < SIM_KERNELS ? kernels[kernel].name : NULL; }

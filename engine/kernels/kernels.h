@@ -89,7 +89,7 @@ enum {
   SIM_TOTAL_PLAYERS,
   SIM_MAX_TOTALS = SIM_TOTAL_PLAYERS + 2 * SIM_MAX_PLAYERS + SIM_MAX_REASONS
 };
-#define SIM_DIGEST_FACTOR 4294957665
+constexpr int64_t SIM_DIGEST_FACTOR = 4294957665;
 enum { SIM_REWARD_SCALE = 1 << 20, SIM_MAX_GAMES_PER_ITEM = 4096 };
 
 /* SIM_RECORD gives each item a log, and a head for each of its games. For every four plies, the log has a word of

@@ -158,8 +158,8 @@ static tally play_games(sim_slot *slot, notes *n) {
   slot->lenient = tn_number(graph, TN_BOOL, false);
   slot->adjudicate = tn_number(graph, TN_BOOL, true);
   begin_game(slot, &game, index);
-  sim_carried all = SIM_CARRIED(slot, RECORD(&game), NOTED(&game, heads), NOTED(&game, games), &index, &sums.steps, &sums.checksum, &sums.wins,
-                                &sums.rewards, &sums.reasons);
+  sim_carried all = SIM_CARRIED(slot, RECORD(&game), NOTED(&game, heads), NOTED(&game, games), &index, &sums.steps,
+                                &sums.checksum, &sums.wins, &sums.rewards, &sums.reasons);
   TN_WHILE_EACH(tn_lt(index, sim_uniform(slot, SIM_PORT_GAMES, TN_U64)),
                 (int64_t)SIM_MAX_GAMES_PER_ITEM * SIM_MAX_PLIES, all.at, all.count) {
     if (rules_loop(slot->game)) {

@@ -72,13 +72,13 @@ static void call(sim_slot *slot, sim_function function, tn_value argument, tn_va
 }
 
 tn_value sim_slot_call(sim_slot *slot, sim_function function, tn_value argument) {
-  tn_value ports[TN_MAX_PORTS] = {0};
+  tn_value ports[TN_MAX_PORTS] = {};
   call(slot, function, argument, ports);
   return ports[SIM_OUT_RESULT];
 }
 
 sim_sight sim_slot_see(sim_slot *slot, tn_value player) {
-  tn_value ports[TN_MAX_PORTS] = {0};
+  tn_value ports[TN_MAX_PORTS] = {};
   call(slot, SIM_OBSERVE, player, ports);
   return (sim_sight){ports[SIM_OUT_RESULT], ports[SIM_OUT_LEVELS]};
 }
@@ -101,7 +101,7 @@ tn_value sim_slot_is_live(const sim_slot *slot) { return tn_eq(slot->variable[SI
 /* Without adjudication, the limit given is the most that a slot can count. */
 void sim_slot_judge(sim_slot *slot) {
   const sim_facts *facts = &slot->game->facts;
-  slot->variable[SIM_LEGAL] = sim_slot_call(slot, SIM_FIND_LEGAL, (tn_value){0});
+  slot->variable[SIM_LEGAL] = sim_slot_call(slot, SIM_FIND_LEGAL, (tn_value){});
   tn_value at_limit = tn_ge(tn_cast(slot->variable[SIM_PLY], TN_U32), sim_uniform(slot, SIM_PORT_MAX_PLIES, TN_U32));
   tn_value reason = sim_slot_call(slot, SIM_ENDING, tn_cast(at_limit, TN_I32));
   for (int i = 1; i < facts->info.truncation_reason; i++)
@@ -117,7 +117,7 @@ void sim_slot_start(sim_slot *slot) {
     if (*field->option) slot->variable[i] = sim_uniform(slot, SIM_PORT_INITIAL + i, TN_F32);
     else if (facts->places[i].runs) slot->variable[i] = tn_full(slot->graph, field->type, field->shape, 0);
   }
-  sim_slot_call(slot, SIM_START, (tn_value){0});
+  sim_slot_call(slot, SIM_START, (tn_value){});
   sim_slot_judge(slot);
 }
 

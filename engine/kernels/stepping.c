@@ -60,7 +60,7 @@ void sim_build_begin(sim_slot *slot) {
   sim_carried all = SIM_CARRIED(slot, &flaw);
   TN_IF_EACH(tn_and(chosen, tn_le(mode, SIM_NEXT_GAME)), all.at, all.count) sim_slot_start(slot);
   TN_IF_EACH(tn_eq(mode, SIM_FROM_POSITION), all.at, all.count) {
-    flaw = sim_slot_call(slot, SIM_SETTLE, (tn_value){0});
+    flaw = sim_slot_call(slot, SIM_SETTLE, (tn_value){});
     sim_slot_judge(slot);
   }
   tn_value *stream = &slot->variable[SIM_STREAM];
@@ -127,7 +127,7 @@ void sim_build_view(sim_slot *slot) {
   tn_output(SIM_PORT_HASH, TN_ROWS, sim_slot_hash(slot));
   tn_output(SIM_PORT_PLY, TN_ROWS, slot->variable[SIM_PLY]);
   tn_output(SIM_PORT_NUMBER, TN_ROWS, slot->number);
-  tn_output(SIM_PORT_SCORE, TN_ROWS, sim_slot_call(slot, SIM_SCORE, (tn_value){0}));
+  tn_output(SIM_PORT_SCORE, TN_ROWS, sim_slot_call(slot, SIM_SCORE, (tn_value){}));
 }
 
 void sim_build_sample(sim_slot *slot) {

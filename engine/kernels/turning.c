@@ -64,7 +64,8 @@ static tn_value turned_mask(const sim_game *game, tn_value legal, tn_value symme
   for (int i = 1; i < facts->info.symmetry_count; i++) {
     int32_t sources[SIM_MAX_ACTIONS];
     for (int action = 0; action < actions; action++) sources[game->actions[action].images[i]] = action;
-    mask = tn_where(tn_eq(symmetry, i), tn_take(legal, tn_constant(legal.graph, TN_I32, TN_SHAPE(actions), sources)), mask);
+    mask = tn_where(tn_eq(symmetry, i), tn_take(legal, tn_constant(legal.graph, TN_I32, TN_SHAPE(actions), sources)),
+                    mask);
   }
   return mask;
 }

@@ -8,7 +8,9 @@
 
 enum { PREFETCHED = 8 };
 
-static tn_status no_memory(tn_error *error) { return tn_fail(error, TN_NO_MEMORY, "out of memory for the loader's games"); }
+static tn_status no_memory(tn_error *error) {
+  return tn_fail(error, TN_NO_MEMORY, "out of memory for the loader's games");
+}
 static int64_t games_in(const sim_volume *volume) { return (int64_t)volume->shard.summary.games - volume->dropped; }
 
 void sim_shuffle(int32_t *order, int64_t count, uint64_t key) {
@@ -69,7 +71,8 @@ static tn_status make_room(sim_library *library, int64_t more, tn_error *error) 
 
 static bool has_shard(const sim_library *library, int64_t among, const char *folder, const sim_shard *shard) {
   for (const sim_volume *v = library->volumes; v < library->volumes + among; v++)
-    if (v->folder && v->shard.first == shard->first && !strcmp(v->shard.checksum.text, shard->checksum.text) && !strcmp(v->folder, folder))
+    if (v->folder && v->shard.first == shard->first && !strcmp(v->shard.checksum.text, shard->checksum.text) &&
+        !strcmp(v->folder, folder))
       return true;
   return false;
 }
@@ -78,7 +81,8 @@ tn_status sim_library_add_folder(sim_library *library, const char *path, tn_erro
   char folder[PATH_MAX];
   sim_dataset *dataset = sim_dataset_open(path, library->game, error);
   if (!dataset) return error->status;
-  tn_status status = realpath(path, folder) ? make_room(library, dataset->manifest.count, error) : sim_file_failure("read", path, error);
+  tn_status status = realpath(path, folder) ? make_room(library, dataset->manifest.count, error)
+                                            : sim_file_failure("read", path, error);
   for (int64_t i = 0, before = library->count; !status && i < dataset->manifest.count; i++) {
     const sim_shard *shard = &dataset->manifest.shards[i];
     if (has_shard(library, before, folder, shard)) continue;
@@ -98,20 +102,24 @@ tn_status sim_library_add_records(sim_library *library, const sim_records *recor
     sim_records_free(copy);
     return status;
   }
-  library->volumes[library->count++] = (sim_volume){NULL, sim_shard_describe(copy, 0, 1), copy, 0, sim_records_steps(copy)};
+  library->volumes[library->count++] =
+      (sim_volume){NULL, sim_shard_describe(copy, 0, 1), copy, 0, sim_records_steps(copy)};
   return keep_window(library, error);
 }
 
 /* ---- Streaming ---- */
 
-static sim_volume *volume_at(const sim_library *library, int64_t place) { return &library->volumes[library->volume_order[place]]; }
+static sim_volume *volume_at(const sim_library *library, int64_t place) {
+  return &library->volumes[library->volume_order[place]];
+}
 
 /* In memory a shard takes up to twice its file, and its games are listed twice while they are shuffled. */
 static int64_t group_end(const sim_library *library) {
   int64_t end = library->next_volume;
   for (uint64_t bytes = 0; end < library->count; end++) {
     const sim_volume *volume = volume_at(library, end);
-    if (volume->folder && games_in(volume)) bytes += 2 * (uint64_t)volume->shard.bytes + 20 * volume->shard.summary.games;
+    if (volume->folder && games_in(volume))
+      bytes += 2 * (uint64_t)volume->shard.bytes + 20 * volume->shard.summary.games;
     if (end > library->next_volume && (bytes > library->memory || !library->key)) break;
   }
   return end;
@@ -132,7 +140,8 @@ static tn_status read_group(sim_library *library, tn_error *error) {
   for (int64_t place = first; place < end; place++) {
     const sim_volume *volume = volume_at(library, place);
     for (int64_t game = volume->dropped; game < (int64_t)volume->shard.summary.games; game++) {
-      int64_t i = library->pick_count++, other = library->key ? below(mix(library->key + 1 + (u64)first, (u64)i), (u32)i + 1) : i;
+      int64_t i = library->pick_count++,
+              other = library->key ? below(mix(library->key + 1 + (u64)first, (u64)i), (u32)i + 1) : i;
       library->picks[i] = library->picks[other];
       library->picks[other] = (sim_pick){library->volume_order[place], (int32_t)game};
     }
@@ -143,7 +152,8 @@ static tn_status read_group(sim_library *library, tn_error *error) {
 
 static void prefetch(const sim_library *library) {
   if (library->next_pick + PREFETCHED >= library->pick_count) return;
-  sim_pick far = library->picks[library->next_pick + PREFETCHED], near = library->picks[library->next_pick + PREFETCHED / 2];
+  sim_pick far = library->picks[library->next_pick + PREFETCHED],
+           near = library->picks[library->next_pick + PREFETCHED / 2];
   const sim_records *r = library->volumes[far.volume].records;
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++)
     if (sim_column_rows[c].unit == SIM_PER_GAME && r->columns[c])

@@ -9,10 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHUFFLED_BYTES = 1 << 29, CHUNK_GAMES = 8192, TALLEST_IN_MEANS = 6, MOST_BATCH = 1 << 24, MOST_POSITIONS = 1 << 29 };
-_Static_assert((int)KEPT_REGIONS == (int)SIM_MAX_REGIONS, "a shelf can hold any region");
+enum {
+  SHUFFLED_BYTES = 1 << 29,
+  CHUNK_GAMES = 8192,
+  TALLEST_IN_MEANS = 6,
+  MOST_BATCH = 1 << 24,
+  MOST_POSITIONS = 1 << 29
+};
+static_assert((int)KEPT_REGIONS == (int)SIM_MAX_REGIONS, "a shelf can hold any region");
 
-extern const char tn_text_tiles_routines[], tn_text_mix_routines[], tn_text_replay_routines[], tn_text_sample_routines[];
+extern const char tn_text_tiles_routines[], tn_text_mix_routines[], tn_text_replay_routines[],
+    tn_text_sample_routines[];
 #define TEXTS tn_text_tiles_routines, tn_text_mix_routines, tn_text_replay_routines, tn_text_sample_routines
 TN_ROUTINE(keep_position, keep_job, 128, TEXTS);
 TN_ROUTINE(draw_sample, draw_job, 64, TEXTS);
@@ -41,7 +48,8 @@ static bool is_observed(const sim_game *game, int region) {
   for (int id = 1; id < graph->count; id++)
     for (int i = 0; i < graph->nodes[id].operand_count; i++) {
       const tn_node *operand = &graph->nodes[graph->nodes[id].operands[i]];
-      if (operand->op == TN_OP_INPUT && *operand->data < SIM_VARIABLES && game->facts.places[*operand->data].region == region)
+      if (operand->op == TN_OP_INPUT && *operand->data < SIM_VARIABLES &&
+          game->facts.places[*operand->data].region == region)
         return true;
     }
   return region == SIM_PACKED_REGION;
@@ -56,21 +64,27 @@ static tn_status open_loader(sim_loader *loader, const sim_game *game, tn_error 
   sim_runner *runner = &loader->replay.runner;
   TN_TRY(sim_runner_admit(runner, options->batch, 0, error));
   TN_TRY(sim_store_open(runner, &loader->samples, options->batch, error));
-  loader->library = (sim_library){game, options->window, options->machine.memory ? options->machine.memory / 4 : SHUFFLED_BYTES};
+  loader->library =
+      (sim_library){game, options->window, options->machine.memory ? options->machine.memory / 4 : SHUFFLED_BYTES};
   loader->pool.device = loader->shelf_pool.device = runner->device;
   shelf *kept = &loader->keep.kept;
-  *kept = (shelf){.paid_words = game->facts.rewards_in_play ? (u32)(info->players + 1) / 2 : 0, (u32)tn_tile_items(runner->device)};
+  *kept = (shelf){.paid_words = game->facts.rewards_in_play ? (u32)(info->players + 1) / 2 : 0,
+                  (u32)tn_tile_items(runner->device)};
   kept->entry_words = 1 + kept->paid_words;
   for (int region = SIM_PACKED_REGION; region < game->facts.region_count; region++)
-    if (is_observed(game, region)) kept->entry_words += kept->region_words[region] = (u32)game->facts.region_words[region];
+    if (is_observed(game, region))
+      kept->entry_words += kept->region_words[region] = (u32)game->facts.region_words[region];
 
   short *images = SIM_ON_HOST(&loader->pool, short, info->symmetry_count * info->actions);
   for (int i = 0; images && i < info->symmetry_count * info->actions; i++)
     images[i] = (short)game->actions[i % info->actions].images[i / info->actions];
-  loader->draw = (draw_job){.symmetries = options->unturned ? 1 : (u32)info->symmetry_count, (u32)info->actions,
-                            (u32)info->truncation_reason, SIM_UNFINISHED,
-                            sim_pool_upload(&loader->pool, images, sizeof *images * (size_t)(info->symmetry_count * info->actions)),
-                            .symmetry = SIM_ON_DEVICE(&loader->pool, int, options->batch)};
+  loader->draw = (draw_job){
+      .symmetries = options->unturned ? 1 : (u32)info->symmetry_count,
+      (u32)info->actions,
+      (u32)info->truncation_reason,
+      SIM_UNFINISHED,
+      sim_pool_upload(&loader->pool, images, sizeof *images * (size_t)(info->symmetry_count * info->actions)),
+      .symmetry = SIM_ON_DEVICE(&loader->pool, int, options->batch)};
   loader->keep.place = SIM_ON_DEVICE(&loader->pool, u32, sim_replay_width(&loader->replay));
   loader->keep.stride = SIM_ON_DEVICE(&loader->pool, u32, sim_replay_width(&loader->replay));
   memcpy(loader->draw.regions, loader->samples.regions, sizeof loader->draw.regions);
@@ -111,12 +125,12 @@ int64_t sim_loader_positions(const sim_loader *loader) { return loader->library.
 
 tn_status sim_loader_add_folder(sim_loader *loader, const char *path, tn_error *error) {
   loader->minibatches = 0;
-  return sim_library_add_folder(&loader->library, path, error ? error : &(tn_error){0});
+  return sim_library_add_folder(&loader->library, path, error ? error : &(tn_error){});
 }
 
 tn_status sim_loader_add_records(sim_loader *loader, const sim_records *records, tn_error *error) {
   loader->minibatches = 0;
-  return sim_library_add_records(&loader->library, records, error ? error : &(tn_error){0});
+  return sim_library_add_records(&loader->library, records, error ? error : &(tn_error){});
 }
 
 /* ---- Planning an epoch ---- */
@@ -137,10 +151,12 @@ static int64_t wanted_rows(const sim_loader *loader) {
 tn_status sim_loader_start(sim_loader *loader, uint64_t epoch, int part, int parts, tn_error *error) {
   if (part < 0 || part >= parts) return tn_fail(error, TN_INVALID, "an epoch in %d parts has no part %d", parts, part);
   __int128 all = loader->library.positions;
-  int64_t first = (int64_t)(all * part / parts), count = (int64_t)(all * (part + 1) / parts) - first, batch = loader->options.batch;
+  int64_t first = (int64_t)(all * part / parts), count = (int64_t)(all * (part + 1) / parts) - first,
+          batch = loader->options.batch;
   loader->key = mix(mix(loader->options.seed, 0), epoch) | 1;
   loader->minibatches = 0;
-  TN_TRY(sim_library_seek(&loader->library, loader->options.in_order ? 0 : loader->key, first, error ? error : &(tn_error){0}));
+  TN_TRY(sim_library_seek(&loader->library, loader->options.in_order ? 0 : loader->key, first,
+                          error ? error : &(tn_error){}));
   loader->key = mix(loader->key, (u64)part);
   loader->minibatches = SIM_LEAST(sim_loader_minibatches(loader, parts), count);
   loader->rows = count / batch;
@@ -180,7 +196,8 @@ static tn_status fill_shelf(sim_loader *loader, tn_error *error) {
   if (kept->first_row == kept->rows + (kept->taller > 0)) TN_TRY(take_chunk(loader, error));
   uint64_t row_bytes = (uint64_t)loader->options.batch * kept->entry_words * 8, memory = loader->replay.runner.memory;
   uint64_t rows = kept->rows + (kept->taller > 0) - kept->first_row;
-  uint64_t fitting = SIM_MOST(memory / (loader->options.machine.memory ? 2 : 8) / row_bytes, 1), passes = (rows + fitting - 1) / fitting;
+  uint64_t fitting = SIM_MOST(memory / (loader->options.machine.memory ? 2 : 8) / row_bytes, 1),
+           passes = (rows + fitting - 1) / fitting;
   kept->held_rows = (u32)((rows + passes - 1) / passes);
   if (kept->held_rows * row_bytes > loader->shelf_bytes) {
     sim_pool_free(&loader->shelf_pool);
@@ -197,7 +214,8 @@ static tn_status fill_shelf(sim_loader *loader, tn_error *error) {
   sim_shuffle(loader->row_order, full, loader->keep.key ? mix(loader->key, ~(u64)loader->minibatches) : 0);
   loader->next_row = 0;
   tn_status status = sim_replay_run(&loader->replay, (sim_visitor){keep_positions, &loader->keep}, error);
-  return status ? sim_library_blame(&loader->library, loader->chunk.volumes[loader->replay.culprit], status, error) : TN_OK;
+  return status ? sim_library_blame(&loader->library, loader->chunk.volumes[loader->replay.culprit], status, error)
+                : TN_OK;
 }
 
 static tn_status draw(sim_loader *loader, const sim_minibatch *out, int64_t count, tn_error *error) {
@@ -215,11 +233,13 @@ static tn_status draw(sim_loader *loader, const sim_minibatch *out, int64_t coun
   job.searched = (u8 *)out->searched;
   job.game_number = (u64 *)out->game_number;
   if (out->symmetry) job.symmetry = out->symmetry;
-  if (out->policy) TN_TRY(tn_routine_run(runner->device, &clear_float_routine, &(clear_job){out->policy}, count * job.actions, error));
+  if (out->policy)
+    TN_TRY(tn_routine_run(runner->device, &clear_float_routine, &(clear_job){out->policy}, count * job.actions, error));
   TN_TRY(tn_routine_run(runner->device, &draw_sample_routine, &job, count, error));
 
   sim_call call = sim_runner_call(runner, &loader->samples);
-  if (out->observation) TN_TRY(sim_observation_format(runner->game, out->format, &call.ports[SIM_PORT_OBSERVATION].value, error));
+  if (out->observation)
+    TN_TRY(sim_observation_format(runner->game, out->format, &call.ports[SIM_PORT_OBSERVATION].value, error));
   call.ports[SIM_PORT_OBSERVATION].data = out->observation;
   call.ports[SIM_PORT_LEGAL] = (tn_argument){out->legal, out->legal_format};
   call.ports[SIM_PORT_TO_PLAY].data = out->to_play;
@@ -235,7 +255,8 @@ static tn_status serve(sim_loader *loader, const sim_minibatch *out, int64_t *co
     job->row = kept->first_row + (u32)loader->row_order[loader->next_row++];
   }
   /* A part that is one minibatch short of the others serves its last in two. */
-  bool last = !loader->chunks && loader->next_row == kept->held_rows && kept->first_row + kept->held_rows == kept->rows + (kept->taller > 0);
+  bool last = !loader->chunks && loader->next_row == kept->held_rows &&
+              kept->first_row + kept->held_rows == kept->rows + (kept->taller > 0);
   int64_t left = (job->row < kept->rows ? loader->options.batch : kept->taller) - job->first_column;
   *count = last && loader->minibatches > 1 ? left / 2 : left;
   TN_TRY(draw(loader, out, *count, error));
@@ -246,8 +267,9 @@ static tn_status serve(sim_loader *loader, const sim_minibatch *out, int64_t *co
 
 tn_status sim_loader_next(sim_loader *loader, const sim_minibatch *minibatch, int64_t *count, tn_error *error) {
   *count = 0;
-  if ((unsigned)minibatch->legal_format > TN_AS_BITS) return tn_fail(error, TN_INVALID, "the mask's format must be a TN_AS_ value");
-  tn_status status = loader->minibatches ? serve(loader, minibatch, count, error ? error : &(tn_error){0}) : TN_OK;
+  if ((unsigned)minibatch->legal_format > TN_AS_BITS)
+    return tn_fail(error, TN_INVALID, "the mask's format must be a TN_AS_ value");
+  tn_status status = loader->minibatches ? serve(loader, minibatch, count, error ? error : &(tn_error){}) : TN_OK;
   if (status) *count = loader->minibatches = 0;
   return status;
 }

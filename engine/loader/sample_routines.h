@@ -39,7 +39,12 @@ INLINE u32 next_place(const keep_job *job, u64 slot, u32 game, u32 length) {
   if (!job->replay.ply) {
     const u64 random = mix(job->key + game, 0), pick = random % 4;
     job->place[slot] = job->key ? below(random, length) : 0;
-    job->stride[slot] = (!job->key ? 1 : pick == 0 ? 1000003 : pick == 1 ? 15485863 : pick == 2 ? 179424673 : 2038074743) % length;
+    job->stride[slot] = (!job->key   ? 1
+                         : pick == 0 ? 1000003
+                         : pick == 1 ? 15485863
+                         : pick == 2 ? 179424673
+                                     : 2038074743) %
+                        length;
   }
   const u32 place = job->place[slot], next = place + job->stride[slot];
   job->place[slot] = next < length ? next : next - length;
@@ -51,7 +56,8 @@ INLINE void keep_position(const keep_job *job, u64 slot) {
   const u32 game = (u32)job->replay.game[slot], start = (u32)job->replay.records.offsets[game];
   const u32 at = start + next_place(job, slot, game, (u32)job->replay.records.offsets[game + 1] - start) - job->skipped;
   if (at >= job->positions) return;
-  const u32 tall = kept->taller * (kept->rows + 1), height = kept->rows + (at < tall), within = at < tall ? at : at - tall;
+  const u32 tall = kept->taller * (kept->rows + 1), height = kept->rows + (at < tall),
+            within = at < tall ? at : at - tall;
   const u32 column = job->key ? within / height + (at < tall ? 0 : kept->taller) : at % job->columns;
   const u32 row = job->key ? within % height : at / job->columns;
   if (row - kept->first_row >= kept->held_rows) return;
@@ -85,7 +91,8 @@ typedef struct draw_job {
 INLINE void draw_targets(const draw_job *job, u64 sample, const u64 *entry, const short *images) {
   const device_records *r = &job->records;
   const u64 game = *entry >> 32, step = (u32)*entry, players = (u64)r->players;
-  const int first = r->policy_offsets ? r->policy_offsets[step] : 0, end = r->policy_offsets ? r->policy_offsets[step + 1] : 0;
+  const int first = r->policy_offsets ? r->policy_offsets[step] : 0,
+            end = r->policy_offsets ? r->policy_offsets[step + 1] : 0;
   const int action = images[r->actions[step]];
   if (job->action) job->action[sample] = action;
   if (job->searched) job->searched[sample] = end > first;
@@ -99,7 +106,8 @@ INLINE void draw_targets(const draw_job *job, u64 sample, const u64 *entry, cons
     if (job->returns) job->returns[sample * players + i] = rest;
     if (job->value) job->value[sample * players + i] = end > first ? r->values[step * players + i] : rest;
   }
-  if (job->truncated) job->truncated[sample] = r->reasons[game] == job->truncation || r->reasons[game] == job->unfinished;
+  if (job->truncated)
+    job->truncated[sample] = r->reasons[game] == job->truncation || r->reasons[game] == job->unfinished;
   if (job->ply) job->ply[sample] = (int)step - r->offsets[game];
   if (job->game_number) job->game_number[sample] = r->numbers[game];
 }

@@ -55,7 +55,8 @@ INLINE void read_log(const log_job *job, u64 item) {
       if (word < job->log_words) unpack_word(log[word * job->tile], plies, job->actions + step, 1);
       word++;
       for (u64 site = 0; site < sites; site++, word++)
-        if (word < job->log_words) unpack_word(log[word * job->tile], plies, job->chance + (u64)step * sites + site, sites);
+        if (word < job->log_words)
+          unpack_word(log[word * job->tile], plies, job->chance + (u64)step * sites + site, sites);
     }
 }
 

@@ -34,7 +34,9 @@ static void *entry(const sim_performer *p, int array, int64_t slot) {
 #define AT(type, array) ((type *)entry(p, array, slot))
 
 static const sim_game_info *info_of(const sim_performer *p) { return &p->runner.game->facts.info; }
-static char *position_at(const sim_performer *p, int64_t slot) { return p->positions + (size_t)slot * info_of(p)->position_bytes; }
+static char *position_at(const sim_performer *p, int64_t slot) {
+  return p->positions + (size_t)slot * info_of(p)->position_bytes;
+}
 
 int sim_list_bits(const uint64_t *words, int actions, int32_t *listed) {
   int count = 0;
@@ -49,8 +51,10 @@ static tn_status open_performer(sim_performer *p, const sim_game *game, const si
   TN_TRY(sim_store_open(&p->runner, &p->store, SIM_PERFORMED_AT_ONCE, error));
   p->pool.device = p->runner.device;
   size_t sites = 4 * (size_t)info->chance_site_count;
-  const size_t bytes[ARRAYS] = {4, 1, sites, tn_format_bytes(TN_AS_BITS, info->actions), 4, 1, 4 * (size_t)info->players, 4, sites};
-  for (int i = 0; i < ARRAYS; i++) p->arrays[i] = sim_pool_twins(&p->pool, SIM_PERFORMED_AT_ONCE * (p->item_bytes[i] = bytes[i]));
+  const size_t bytes[ARRAYS] = {
+      4, 1, sites, tn_format_bytes(TN_AS_BITS, info->actions), 4, 1, 4 * (size_t)info->players, 4, sites};
+  for (int i = 0; i < ARRAYS; i++)
+    p->arrays[i] = sim_pool_twins(&p->pool, SIM_PERFORMED_AT_ONCE * (p->item_bytes[i] = bytes[i]));
   p->positions = sim_pool_host(&p->pool, SIM_PERFORMED_AT_ONCE * info->position_bytes);
   p->pass = strcmp(game->actions[info->actions - 1].name, "pass") ? -1 : info->actions - 1;
   return sim_pool_status(&p->pool, error);
@@ -87,7 +91,8 @@ static tn_status launch(sim_performer *p, sim_kernel kernel, int first, int last
 /* ---- Chance ---- */
 
 static void force(sim_performer *p, int64_t slot, const int16_t *chance) {
-  for (int site = 0; site < info_of(p)->chance_site_count; site++) AT(int32_t, FORCED)[site] = chance ? chance[site] : -1;
+  for (int site = 0; site < info_of(p)->chance_site_count; site++)
+    AT(int32_t, FORCED)[site] = chance ? chance[site] : -1;
 }
 
 /* The kernel names one slot at a time. */
@@ -110,7 +115,8 @@ static void check_drawn(sim_performer *p, int64_t slot, int first, int end) {
   for (int site = first; site < end; site++)
     if (AT(int32_t, CHANCE)[site] != AT(int32_t, FORCED)[site])
       sim_script_refuse(p->seats[slot].script, p->seats[slot].line,
-                        AT(int32_t, CHANCE)[site] < 0 ? "'%s' is not drawn here" : "the outcome of '%s' is missing; give it in braces",
+                        AT(int32_t, CHANCE)[site] < 0 ? "'%s' is not drawn here"
+                                                      : "the outcome of '%s' is missing; give it in braces",
                         info_of(p)->chance_sites[site]);
 }
 
@@ -124,7 +130,8 @@ static tn_status place(sim_performer *p, tn_error *error) {
   int64_t count = p->count;
   p->count = 0;
   for (int64_t slot = 0; cause.status == TN_INVALID && slot < count; slot++)
-    if (!sim_store_set_positions(&p->runner, &p->store, 1, position_at(p, slot), &cause)) p->seats[p->count++] = p->seats[slot];
+    if (!sim_store_set_positions(&p->runner, &p->store, 1, position_at(p, slot), &cause))
+      p->seats[p->count++] = p->seats[slot];
     else sim_script_refuse(p->seats[slot].script, p->seats[slot].line, "%s", cause.message);
   return cause.status == TN_INVALID ? place(p, error) : tn_fail(error, cause.status, "%s", cause.message);
 }
@@ -137,7 +144,8 @@ static tn_status start(sim_performer *p, bool placed, tn_error *error) {
   for (int64_t slot = 0; slot < p->count; slot++) {
     sim_script *script = p->seats[slot].script;
     if (!placed) check_drawn(p, slot, 0, info_of(p)->start_site_count);
-    TN_TRY(sim_draft_begin(&script->draft, p->runner.game, 0, script->position, placed ? NULL : AT(int32_t, CHANCE), error));
+    TN_TRY(sim_draft_begin(&script->draft, p->runner.game, 0, script->position, placed ? NULL : AT(int32_t, CHANCE),
+                           error));
   }
   return launch(p, SIM_VIEW, LEGAL, REASON, error);
 }
@@ -152,7 +160,8 @@ static void conclude(const sim_performer *p, int64_t slot) {
   if (!script->result) return;
   for (int i = 0; i < players; i++) {
     told[i] = script->result == SIM_FOR_MOVER ? script->rewards[i != mover] : script->rewards[i];
-    if (script->reason == SIM_UNFINISHED || fabsf(told[i] - rewards[i]) > 1e-5f * fabsf(told[i])) script->reason = SIM_RECORDED;
+    if (script->reason == SIM_UNFINISHED || fabsf(told[i] - rewards[i]) > 1e-5f * fabsf(told[i]))
+      script->reason = SIM_RECORDED;
   }
   memcpy(rewards, told, (size_t)players * sizeof *told);
 }
@@ -171,7 +180,8 @@ static int read_cue(sim_performer *p, int64_t slot) {
   const sim_cue *cue = s->cue;
   s->line = cue->line;
   if (reason) {
-    sim_script_refuse(s->script, s->line, "'%s' comes after the end of the game (%s)", cue->name.text, info_of(p)->reasons[reason]);
+    sim_script_refuse(s->script, s->line, "'%s' comes after the end of the game (%s)", cue->name.text,
+                      info_of(p)->reasons[reason]);
     return -1;
   }
   int32_t legal[SIM_MAX_ACTIONS], action = cue->action;
@@ -180,10 +190,12 @@ static int read_cue(sim_performer *p, int64_t slot) {
   if (may_pass && (cue->mover >= 0 ? cue->mover != *AT(int32_t, TO_PLAY) : count == 1 && !is_pass(p, cue)))
     return force(p, slot, NULL), p->pass;
   tn_error cause;
-  if (action < 0 && sim_action_find(p->runner.game, position_at(p, slot), legal, count, cue->name.text, &action, &cause))
+  if (action < 0 &&
+      sim_action_find(p->runner.game, position_at(p, slot), legal, count, cue->name.text, &action, &cause))
     sim_script_refuse(s->script, s->line, "at move %lld, %s", (long long)s->script->draft.steps + 1, cause.message);
   else if (!(mask[action / 64] >> action % 64 & 1))
-    sim_script_refuse(s->script, s->line, "at move %lld, '%s' is not legal here", (long long)s->script->draft.steps + 1, cue->name.text);
+    sim_script_refuse(s->script, s->line, "at move %lld, '%s' is not legal here", (long long)s->script->draft.steps + 1,
+                      cue->name.text);
   force(p, slot, s->cue++->chance);
   return *s->script->why ? -1 : action;
 }
@@ -193,14 +205,15 @@ static tn_status note_step(sim_performer *p, int64_t slot, tn_error *error) {
   check_drawn(p, slot, info_of(p)->start_site_count, info_of(p)->chance_site_count);
   draft->digest = *AT(uint32_t, DIGEST);
   for (int player = 0; player < info_of(p)->players; player++) draft->rewards[player] += AT(float, REWARDS)[player];
-  return sim_draft_add(draft, p->runner.game, *AT(int32_t, ACTIONS), AT(int32_t, CHANCE), (sim_target){0}, error);
+  return sim_draft_add(draft, p->runner.game, *AT(int32_t, ACTIONS), AT(int32_t, CHANCE), (sim_target){}, error);
 }
 
 static tn_status play(sim_performer *p, tn_error *error) {
   const sim_notation *notation = &p->runner.game->notation;
   bool *playing = memset(p->arrays[MASK].host, true, (size_t)p->count);
   while (p->count) {
-    if (notation->name || notation->means) TN_TRY(sim_store_get_positions(&p->runner, &p->store, p->count, p->positions, error));
+    if (notation->name || notation->means)
+      TN_TRY(sim_store_get_positions(&p->runner, &p->store, p->count, p->positions, error));
 #pragma omp parallel for num_threads(sim_host_threads(p->runner.device)) schedule(static, 32) if (p->count > 64)
     for (int64_t slot = 0; slot < p->count; slot++)
       playing[slot] = playing[slot] && !*p->seats[slot].script->why && (*AT(int32_t, ACTIONS) = read_cue(p, slot)) >= 0;
@@ -218,7 +231,8 @@ static int longest_first(const void *a, const void *b) {
   return x->cues != y->cues ? (x->cues < y->cues) - (x->cues > y->cues) : (x > y) - (x < y);
 }
 
-static tn_status perform_kind(sim_performer *p, sim_scripts *scripts, sim_judging judging, bool placed, tn_error *error) {
+static tn_status perform_kind(sim_performer *p, sim_scripts *scripts, sim_judging judging, bool placed,
+                              tn_error *error) {
   p->count = 0;
   for (sim_script *script = scripts->all; script < scripts->all + scripts->count; script++) {
     if (*script->why || script->judging != judging || !script->position == placed) continue;
@@ -237,6 +251,7 @@ static tn_status perform_kind(sim_performer *p, sim_scripts *scripts, sim_judgin
 }
 
 tn_status sim_perform(sim_performer *p, sim_scripts *scripts, tn_error *error) {
-  for (int kind = 0; kind < 4; kind++) TN_TRY(perform_kind(p, scripts, kind / 2 ? SIM_LENIENT : SIM_ADJUDICATED, kind % 2, error));
+  for (int kind = 0; kind < 4; kind++)
+    TN_TRY(perform_kind(p, scripts, kind / 2 ? SIM_LENIENT : SIM_ADJUDICATED, kind % 2, error));
   return TN_OK;
 }

@@ -49,7 +49,7 @@ typedef struct additions {
 } additions;
 
 static tn_status make_room(sim_records *r, sim_unit unit, int64_t count, additions *a, tn_error *error) {
-  int64_t more[SIM_UNITS] = {0};
+  int64_t more[SIM_UNITS] = {};
   more[unit] = count;
   TN_TRY(sim_records_reserve(r, more, 0, error));
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
@@ -90,7 +90,8 @@ static tn_status play_launch(sim_random_source *s, log_job job, sim_records *r, 
   s->words = (double)words / (double)job.games;
 
   TN_TRY(make_room(r, SIM_PER_STEP, steps, a, error));
-  TN_TRY(sim_pool_send(&a->pool, (sim_twins){job.offsets, r->offsets + r->count[SIM_PER_GAME], (job.games + 1) * 4}, error));
+  TN_TRY(sim_pool_send(&a->pool, (sim_twins){job.offsets, r->offsets + r->count[SIM_PER_GAME], (job.games + 1) * 4},
+                       error));
   job.actions = a->columns[SIM_COLUMN_ACTIONS].device;
   job.chance = a->columns[SIM_COLUMN_CHANCE].device;
   for (; job.window < (u64)longest; job.window += SIM_LOG_WORDS) {
@@ -109,9 +110,16 @@ tn_status sim_random_games(void *context, const sim_run_options *options, sim_re
   const sim_game_info *info = &records->game->facts.info;
   if (!s->runner.game) TN_TRY(open_source(s, records->game, options, error));
   s->runner.standing[SIM_PORT_SEED].value = options->seed;
-  log_job job = {s->log, s->heads, (u64)tn_tile_items(s->runner.device), .log_words = SIM_LOG_WORDS,
-                 (u64)sim_head_words(info), SIM_HEADS, (u64)info->players, (u64)info->start_site_count,
-                 (u64)sim_play_sites(info), .used = s->used.device};
+  log_job job = {s->log,
+                 s->heads,
+                 (u64)tn_tile_items(s->runner.device),
+                 .log_words = SIM_LOG_WORDS,
+                 (u64)sim_head_words(info),
+                 SIM_HEADS,
+                 (u64)info->players,
+                 (u64)info->start_site_count,
+                 (u64)sim_play_sites(info),
+                 .used = s->used.device};
   for (uint64_t done = 0, steps = (uint64_t)sim_records_steps(records); done < options->games; done += job.games) {
     double each = SIM_LEAST(SIM_HEADS, log_filling * SIM_LOG_WORDS / (s->words + 1));
     job.games = SIM_LEAST(options->games - done, (u64)s->items * SIM_MOST((u64)each, 1));
@@ -128,7 +136,7 @@ tn_status sim_random_games(void *context, const sim_run_options *options, sim_re
 }
 
 tn_status sim_records_play(sim_records *records, const sim_run_options *options, tn_error *error) {
-  sim_random_source source = {0};
+  sim_random_source source = {};
   sim_records *played = sim_records_create(records->game, error);
   tn_status status = played ? sim_random_games(&source, options, played, error) : TN_NO_MEMORY;
   if (!status) status = sim_records_append(records, played, 0, sim_records_games(played), error);

@@ -6,7 +6,7 @@
 
 enum { ACTIONS, MASK, REWARDS, REASON, DIGEST, CHANCE, NUMBER, OVER, WATCHED };
 static const int ports[WATCHED] = {SIM_PORT_ACTIONS, SIM_PORT_MASK,   SIM_PORT_REWARDS, SIM_PORT_REASON,
-                                   SIM_PORT_DIGEST,  SIM_PORT_CHANCE, SIM_PORT_NUMBER, SIM_PORT_TERMINATED};
+                                   SIM_PORT_DIGEST,  SIM_PORT_CHANCE, SIM_PORT_NUMBER,  SIM_PORT_TERMINATED};
 
 typedef struct seat {
   sim_draft draft;
@@ -78,8 +78,8 @@ static tn_status note_step(recorder *r, int64_t slot, tn_error *error) {
   int reason = ((const uint8_t *)r->seen[REASON])[slot];
   if (!s->playing || !is_chosen(r, slot)) return TN_OK;
   if (reason != facts->forfeit_reason)
-    TN_TRY(sim_draft_add(&s->draft, game_of(r), ((const int32_t *)r->seen[ACTIONS])[slot], chance_of(r, slot), s->target,
-                         error));
+    TN_TRY(sim_draft_add(&s->draft, game_of(r), ((const int32_t *)r->seen[ACTIONS])[slot], chance_of(r, slot),
+                         s->target, error));
   s->target.count = 0;
   s->draft.digest = ((const uint32_t *)r->seen[DIGEST])[slot];
   for (int player = 0; player < facts->info.players; player++)
@@ -111,12 +111,13 @@ static tn_status launched(sim_watcher *self, sim_kernel kernel, const sim_call *
   return TN_OK;
 }
 
-static tn_status placed(sim_watcher *self, const int32_t *slots, int64_t count, const void *positions, tn_error *error) {
+static tn_status placed(sim_watcher *self, const int32_t *slots, int64_t count, const void *positions,
+                        tn_error *error) {
   recorder *r = (recorder *)self;
   TN_TRY(see_starts(r, error));
   for (int64_t i = 0; i < count; i++)
-    TN_TRY(begin_game(r, slots ? slots[i] : i, (const char *)positions + (size_t)i * game_of(r)->facts.info.position_bytes,
-                      error));
+    TN_TRY(begin_game(r, slots ? slots[i] : i,
+                      (const char *)positions + (size_t)i * game_of(r)->facts.info.position_bytes, error));
   return TN_OK;
 }
 

@@ -43,8 +43,9 @@ sim_records *sim_records_create(const sim_game *game, tn_error *error) {
   }
   records->game = game;
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++)
-    records->row_bytes[c] = (size_t)abs(width_of(&game->facts.info, c)) * (size_t)tn_type_bytes(sim_column_rows[c].type);
-  if (!sim_records_reserve(records, (int64_t[SIM_UNITS]){0}, SIM_ALWAYS, error)) return records;
+    records->row_bytes[c] =
+        (size_t)abs(width_of(&game->facts.info, c)) * (size_t)tn_type_bytes(sim_column_rows[c].type);
+  if (!sim_records_reserve(records, (int64_t[SIM_UNITS]){}, SIM_ALWAYS, error)) return records;
   sim_records_free(records);
   return NULL;
 }
@@ -77,7 +78,7 @@ size_t sim_records_bytes(const sim_records *records) {
 }
 
 tn_array sim_records_column(const sim_records *records, sim_column column) {
-  if (!sim_column_name(column)) return (tn_array){0};
+  if (!sim_column_name(column)) return (tn_array){};
   int rows = (int)rows_of(records, column), width = width_of(&records->game->facts.info, column);
   return tn_array_of(records->columns[column], sim_column_rows[column].type,
                      width < 0 ? TN_SHAPE(rows) : TN_SHAPE(rows, width));
@@ -91,7 +92,7 @@ static tn_status grow(sim_records *records, const int64_t *more, unsigned groups
       return tn_fail(error, TN_NO_MEMORY, "records hold fewer than %d steps; use several, or a data set", INT32_MAX);
     room[unit] = needed <= records->room[unit] ? records->room[unit] : SIM_MOST(needed, 2 * records->room[unit]);
   }
-  void *made[SIM_COLUMNS_OF_RECORDS] = {0};
+  void *made[SIM_COLUMNS_OF_RECORDS] = {};
   bool whole = true;
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
     const sim_column_row *row = &sim_column_rows[c];
@@ -103,7 +104,8 @@ static tn_status grow(sim_records *records, const int64_t *more, unsigned groups
   }
   for (sim_column c = 0; !whole && c < SIM_COLUMNS_OF_RECORDS; c++)
     if (made[c]) free(made[c]), records->columns[c] = NULL;
-  if (!whole) return tn_fail(error, TN_NO_MEMORY, "out of memory for records of %lld steps", (long long)room[SIM_PER_STEP]);
+  if (!whole)
+    return tn_fail(error, TN_NO_MEMORY, "out of memory for records of %lld steps", (long long)room[SIM_PER_STEP]);
   memcpy(records->room, room, sizeof room);
   records->groups |= groups;
   return TN_OK;
@@ -132,7 +134,8 @@ static void copy_starts(sim_records *to, const sim_records *from, int64_t first,
   for (int64_t i = 0; i < count; i++) {
     int32_t index = from->start_index ? from->start_index[first + i] : 0;
     if (index)
-      memcpy(to->starts + (size_t)to->count[SIM_PER_START]++ * bytes, from->starts + (size_t)(index - 1) * bytes, bytes);
+      memcpy(to->starts + (size_t)to->count[SIM_PER_START]++ * bytes, from->starts + (size_t)(index - 1) * bytes,
+             bytes);
     to->start_index[to->count[SIM_PER_GAME] + i] = index ? (int32_t)to->count[SIM_PER_START] : 0;
   }
 }

@@ -13,7 +13,7 @@ TN_ROUTINE(begin_replay, replay_job, 1024, tn_text_replay_routines);
 TN_ROUTINE(go_on, replay_job, 512, tn_text_replay_routines);
 
 tn_status sim_replay_open(sim_replay *replay, const sim_game *game, const sim_machine *machine, tn_error *error) {
-  *replay = (sim_replay){0};
+  *replay = (sim_replay){};
   TN_TRY(sim_runner_open(&replay->runner, game, machine, true, error));
   replay->pool.device = replay->columns.device = replay->runner.device;
   replay->runner.standing[SIM_PORT_FORFEIT].value = true;
@@ -67,7 +67,7 @@ static const int32_t *sort_games(sim_pool *pool, const sim_records *r) {
   int64_t games = r->count[SIM_PER_GAME];
   int lengths = 1;
   for (int64_t game = 0; game < games; game++) lengths = SIM_MOST(lengths, sim_game_length(r, game) + 1);
-  int32_t *order = SIM_ON_HOST(pool, int32_t, games), *places = SIM_ON_HOST(pool, int32_t, KINDS * lengths + 1);
+  int32_t *order = SIM_ON_HOST(pool, int32_t, games), *places = SIM_ON_HOST(pool, int32_t, KINDS *lengths + 1);
   if (!places) return NULL;
 #define KEY(game) ((kind_of(r, game) + 1) * lengths - 1 - sim_game_length(r, game))
   for (int64_t game = 0; game < games; game++) places[KEY(game) + 1]++;
@@ -82,10 +82,22 @@ tn_status sim_replay_load(sim_replay *replay, const sim_records *r, tn_error *er
   sim_pool_free(pool);
   TN_TRY(provide_slots(replay, SIM_LEAST(r->count[SIM_PER_GAME], sim_replay_width(replay)), error));
 #define COLUMN(name) sim_pool_upload(pool, r->columns[SIM_COLUMN_##name], sim_column_bytes(r, SIM_COLUMN_##name))
-  replay->job.records = (device_records){
-      COLUMN(NUMBERS), COLUMN(OFFSETS), COLUMN(POLICY_OFFSETS), COLUMN(REWARDS), COLUMN(POLICY_WEIGHTS), COLUMN(VALUES),
-      COLUMN(DIGESTS), COLUMN(POLICY_ACTIONS), COLUMN(START_CHANCE), COLUMN(CHANCE), COLUMN(ACTIONS), COLUMN(REASONS),
-      facts->info.players, facts->info.start_site_count, sim_play_sites(&facts->info), facts->forfeit_reason};
+  replay->job.records = (device_records){COLUMN(NUMBERS),
+                                         COLUMN(OFFSETS),
+                                         COLUMN(POLICY_OFFSETS),
+                                         COLUMN(REWARDS),
+                                         COLUMN(POLICY_WEIGHTS),
+                                         COLUMN(VALUES),
+                                         COLUMN(DIGESTS),
+                                         COLUMN(POLICY_ACTIONS),
+                                         COLUMN(START_CHANCE),
+                                         COLUMN(CHANCE),
+                                         COLUMN(ACTIONS),
+                                         COLUMN(REASONS),
+                                         facts->info.players,
+                                         facts->info.start_site_count,
+                                         sim_play_sites(&facts->info),
+                                         facts->forfeit_reason};
   replay->records = r;
   replay->order = sort_games(pool, r);
   replay->device_order = sim_pool_upload(pool, replay->order, (size_t)r->count[SIM_PER_GAME] * sizeof(int32_t));
@@ -116,10 +128,11 @@ static tn_status check_chance(sim_replay *replay, int64_t slots, const sim_call 
 static tn_status place_games(sim_replay *replay, int64_t slots, tn_error *error) {
   const sim_records *r = replay->records;
   size_t bytes = r->row_bytes[SIM_COLUMN_STARTS];
-  sim_pool pool = {0};
+  sim_pool pool = {};
   char *positions = sim_pool_host(&pool, (size_t)slots * bytes);
   for (int64_t slot = 0; positions && slot < slots; slot++)
-    memcpy(positions + (size_t)slot * bytes, r->starts + (size_t)(r->start_index[replay->games[slot]] - 1) * bytes, bytes);
+    memcpy(positions + (size_t)slot * bytes, r->starts + (size_t)(r->start_index[replay->games[slot]] - 1) * bytes,
+           bytes);
   tn_status status = positions ? sim_store_set_positions(&replay->runner, &replay->store, slots, positions, error)
                                : sim_pool_status(&pool, error);
   sim_pool_free(&pool);
@@ -155,7 +168,8 @@ static tn_status play_group(sim_replay *replay, int64_t slots, sim_visitor visit
   }
   TN_TRY(sim_pool_fetch(&replay->pool, replay->faults, error));
   for (int64_t slot = 0; slot < slots; slot++)
-    if (((const int *)replay->faults.host)[slot]) return blame(replay, slot, ((const int *)replay->faults.host)[slot], error);
+    if (((const int *)replay->faults.host)[slot])
+      return blame(replay, slot, ((const int *)replay->faults.host)[slot], error);
   return TN_OK;
 }
 
@@ -174,9 +188,9 @@ tn_status sim_replay_run(sim_replay *replay, sim_visitor visitor, tn_error *erro
 
 tn_status sim_records_verify(const sim_records *records, const sim_machine *machine, tn_error *error) {
   sim_replay replay;
-  tn_status status = sim_replay_open(&replay, records->game, machine ? machine : &(sim_machine){0}, error);
+  tn_status status = sim_replay_open(&replay, records->game, machine ? machine : &(sim_machine){}, error);
   if (!status) status = sim_replay_load(&replay, records, error);
-  if (!status) status = sim_replay_run(&replay, (sim_visitor){0}, error);
+  if (!status) status = sim_replay_run(&replay, (sim_visitor){}, error);
   sim_replay_close(&replay);
   return status;
 }

@@ -62,7 +62,8 @@ INLINE void begin_replay(const replay_job *job, u64 slot) {
   job->faults[slot] = 0;
   for (int i = 0; i < r->players; i++) job->paid[slot * (u64)r->players + (u64)i] = 0;
   for (int site = 0; site < sites; site++)
-    job->forced[slot * (u64)sites + (u64)site] = site < r->start_sites ? r->start_chance[(i64)game * r->start_sites + site] : -1;
+    job->forced[slot * (u64)sites + (u64)site] =
+        site < r->start_sites ? r->start_chance[(i64)game * r->start_sites + site] : -1;
 }
 
 INLINE void go_on(const replay_job *job, u64 slot) {

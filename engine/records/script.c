@@ -24,8 +24,10 @@ sim_script *sim_script_begin(sim_scripts *scripts, const char *file, int64_t lin
 
 sim_cue *sim_script_cue(sim_scripts *scripts, const char *text, size_t length, int64_t line) {
   sim_script *script = &scripts->all[scripts->count - 1];
-  if (length >= SIM_NAME_BYTES) sim_script_refuse(script, line, "'%.*s...' is too long to be a move", SIM_NAME_BYTES, text);
-  if (script->cues == SIM_MAX_PLIES / 2) sim_script_refuse(script, line, "a game may have %d moves at most", SIM_MAX_PLIES / 2);
+  if (length >= SIM_NAME_BYTES)
+    sim_script_refuse(script, line, "'%.*s...' is too long to be a move", SIM_NAME_BYTES, text);
+  if (script->cues == SIM_MAX_PLIES / 2)
+    sim_script_refuse(script, line, "a game may have %d moves at most", SIM_MAX_PLIES / 2);
   if (*script->why) return &scripts->spare;
   scripts->cues = with_room(scripts, scripts->cues, scripts->cue_count, &scripts->cue_room, sizeof *scripts->cues);
   if (scripts->failure.status) return &scripts->spare;
@@ -43,7 +45,8 @@ void sim_script_place(sim_scripts *scripts, const char *text, size_t length, int
   tn_error cause;
   if (!script->position) script->position = calloc(1, scripts->game->facts.info.position_bytes);
   if (!own || !script->position) tn_describe(&scripts->failure, TN_NO_MEMORY, "out of memory while reading a position");
-  else if (sim_position_parse(scripts->game, own, script->position, &cause)) sim_script_refuse(script, line, "%s", cause.message);
+  else if (sim_position_parse(scripts->game, own, script->position, &cause))
+    sim_script_refuse(script, line, "%s", cause.message);
   free(own);
 }
 

@@ -44,7 +44,8 @@ sim_cue *sim_script_cue(sim_scripts *scripts, const char *text, size_t length, i
 /* Gives the script a start position. */
 void sim_script_place(sim_scripts *scripts, const char *text, size_t length, int64_t line);
 /* The first refusal stands. */
-void sim_script_refuse(sim_script *script, int64_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+void sim_script_refuse(sim_script *script, int64_t line, const char *format, ...);
 /* The result of a game of two: above zero if the first player won. */
 void sim_script_decide(sim_script *script, double margin);
 void sim_scripts_clear(sim_scripts *scripts);

@@ -32,7 +32,7 @@ static int winner_of(const float *rewards, int players) {
 static sim_summary summarize(const sim_records *records, int64_t first, int64_t end) {
   const sim_game_info *info = &records->game->facts.info;
   sim_summary own = {(uint64_t)(end - first), (uint64_t)(records->offsets[end] - records->offsets[first])};
-  uint64_t outcomes[SIM_MAX_PLAYERS + 1] = {0};
+  uint64_t outcomes[SIM_MAX_PLAYERS + 1] = {};
   for (int64_t game = first; game < end; game++) {
     const float *rewards = records->rewards + game * info->players;
     int reason = records->reasons[game], cut = reason == info->truncation_reason || reason == SIM_UNFINISHED;
@@ -50,12 +50,16 @@ static sim_summary summarize(const sim_records *records, int64_t first, int64_t 
 void sim_summarize_with(const sim_records *records, int threads, sim_summary *summary) {
   int64_t games = records->count[SIM_PER_GAME];
   sim_summary parts[PARTS];
-#pragma omp parallel for num_threads(threads ? threads : omp_get_max_threads()) if (records->count[SIM_PER_STEP] > SHARED_STEPS)
-  for (int part = 0; part < PARTS; part++) parts[part] = summarize(records, games * part / PARTS, games * (part + 1) / PARTS);
+#pragma omp parallel for num_threads(threads ? threads \
+                                             : omp_get_max_threads()) if (records->count[SIM_PER_STEP] > SHARED_STEPS)
+  for (int part = 0; part < PARTS; part++)
+    parts[part] = summarize(records, games * part / PARTS, games * (part + 1) / PARTS);
   for (int part = 0; part < PARTS; part++) sim_summary_add(summary, &parts[part]);
 }
 
-void sim_records_summarize(const sim_records *records, sim_summary *summary) { sim_summarize_with(records, 1, summary); }
+void sim_records_summarize(const sim_records *records, sim_summary *summary) {
+  sim_summarize_with(records, 1, summary);
+}
 
 void sim_summary_add(sim_summary *sum, const sim_summary *part) {
   sum->games += part->games;

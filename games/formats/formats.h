@@ -14,7 +14,9 @@ typedef struct sim_reading {
   int64_t line;
 } sim_reading;
 
-static inline bool sim_is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == '\x1a'; }
+static inline bool sim_is_blank(char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == '\x1a';
+}
 static inline bool sim_is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 static inline bool sim_is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 static inline bool sim_reading_has(const sim_reading *r, const char *text) {
@@ -74,7 +76,8 @@ static inline bool sim_is_shipped(const sim_game *game, const char *name) {
 /* By the file's name, or else by how it starts. */
 const sim_format *sim_format_of(sim_reading reading);
 /* As sim_records_import(), of one file that is in memory. */
-tn_status sim_import_text(sim_records *records, sim_reading reading, const sim_import_options *options, tn_error *error);
+tn_status sim_import_text(sim_records *records, sim_reading reading, const sim_import_options *options,
+                          tn_error *error);
 
 /* ---- san.c ---- */
 

@@ -18,7 +18,8 @@ static tn_status map_file(const char *path, sim_reading *reading, tn_error *erro
   *reading = (sim_reading){path, "", .line = 1};
   reading->end = reading->at;
   if (stat(path, &facts)) return sim_file_failure("read", path, error);
-  if (!S_ISREG(facts.st_mode)) return tn_fail(error, TN_BAD_FILE, "'%.800s' is not a plain file; name the files themselves", path);
+  if (!S_ISREG(facts.st_mode))
+    return tn_fail(error, TN_BAD_FILE, "'%.800s' is not a plain file; name the files themselves", path);
   if (!facts.st_size) return TN_OK;
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   void *bytes = descriptor < 0 ? MAP_FAILED : mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -53,9 +54,10 @@ static sim_game *game_of_folder(const char *path, tn_error *error) {
   size_t length = strcspn(work->spec, ":");
   /* A spec could name a rules file, and so is never simply opened. */
   for (int i = 0; work->shipped && sim_shipped_rules(i) && !strstr(work->spec, ".c"); i++)
-    if (sim_text_is((sim_text){work->spec, (int)length}, sim_shipped_rules(i)->name)) return sim_game_open(work->spec, error);
-  tn_describe(error, TN_INVALID, "'%.300s' holds a user's game, %.300s; name it too, as with --game%s%.255s", path, work->spec,
-              *work->rules_file ? ". Its rules are copied in the folder, as rules/" : "", work->rules_file);
+    if (sim_text_is((sim_text){work->spec, (int)length}, sim_shipped_rules(i)->name))
+      return sim_game_open(work->spec, error);
+  tn_describe(error, TN_INVALID, "'%.300s' holds a user's game, %.300s; name it too, as with --game%s%.255s", path,
+              work->spec, *work->rules_file ? ". Its rules are copied in the folder, as rules/" : "", work->rules_file);
   return NULL;
 }
 
@@ -65,7 +67,9 @@ sim_game *sim_game_of_records(const char *path, tn_error *error) {
   if (stat(path, &facts) || S_ISDIR(facts.st_mode)) return game_of_folder(path, error);
   if (map_file(path, &reading, error)) return NULL;
   const sim_format *format = sim_format_of(reading);
-  sim_name spec = format == &sim_sgf ? sim_sgf_game(reading) : format == &sim_pgn ? sim_pgn_game(reading) : (sim_name){""};
+  sim_name spec = format == &sim_sgf   ? sim_sgf_game(reading)
+                  : format == &sim_pgn ? sim_pgn_game(reading)
+                                       : (sim_name){""};
   unmap_file(reading);
   if (*spec.text) return sim_game_open(spec.text, error);
   tn_describe(error, TN_INVALID, "'%.800s' does not say which game it holds; name that too, as with --game", path);
@@ -111,12 +115,15 @@ static tn_status flush(importer *m, uint64_t bytes_done, tn_error *error) {
   TN_TRY(sim_perform(m->performer, &m->scripts, error));
   for (int64_t i = 0; i < m->scripts.count; i++) TN_TRY(keep(m, &m->scripts.all[i], error));
   sim_scripts_clear(&m->scripts);
-  return sim_report(m->options->progress, bytes_done, m->bytes, m->steps, NULL) ? tn_fail(error, TN_STOPPED, "stopped") : TN_OK;
+  return sim_report(m->options->progress, bytes_done, m->bytes, m->steps, NULL) ? tn_fail(error, TN_STOPPED, "stopped")
+                                                                                : TN_OK;
 }
 
 static void refuse_file(importer *m, const char *file, const char *why, const sim_format *format) {
   sim_script *script = sim_script_begin(&m->scripts, file, 1);
-  if (script && format) sim_script_refuse(script, 1, "it is %s, which holds %s, not %s", format->name, format->games, m->scripts.game->facts.info.name);
+  if (script && format)
+    sim_script_refuse(script, 1, "it is %s, which holds %s, not %s", format->name, format->games,
+                      m->scripts.game->facts.info.name);
   else if (script) sim_script_refuse(script, 1, "%s", why);
 }
 
@@ -126,10 +133,12 @@ static tn_status read_text(importer *m, sim_reading r, tn_error *error) {
   m->bytes_done += bytes_left(r);
   bool is_text = !memchr(r.at, 0, SIM_LEAST(bytes_left(r), SNIFFED_BYTES)), has_text = sim_skip_blanks(&r);
   for (; is_text && format->suits(m->scripts.game) && format->read(&r, &m->scripts); games++)
-    if (m->scripts.count == SIM_PERFORMED_AT_ONCE || m->scripts.cue_count > MOST_CUES) TN_TRY(flush(m, m->bytes_done - bytes_left(r), error));
+    if (m->scripts.count == SIM_PERFORMED_AT_ONCE || m->scripts.cue_count > MOST_CUES)
+      TN_TRY(flush(m, m->bytes_done - bytes_left(r), error));
   if (!is_text) refuse_file(m, r.file, "it is compressed, or saved as UTF-16; unpack it, or save it as UTF-8", NULL);
   else if (!format->suits(m->scripts.game)) refuse_file(m, r.file, NULL, format);
-  else if (!games && has_text && format == &sim_sgf) refuse_file(m, r.file, "it holds no game, which starts with \"(;\"", NULL);
+  else if (!games && has_text && format == &sim_sgf)
+    refuse_file(m, r.file, "it holds no game, which starts with \"(;\"", NULL);
   return m->scripts.count == SIM_PERFORMED_AT_ONCE ? flush(m, m->bytes_done, error) : TN_OK;
 }
 
@@ -162,7 +171,8 @@ static tn_status import(importer *m, const sim_reading *text, tn_error *error) {
   return status;
 }
 
-tn_status sim_import_text(sim_records *records, sim_reading reading, const sim_import_options *options, tn_error *error) {
+tn_status sim_import_text(sim_records *records, sim_reading reading, const sim_import_options *options,
+                          tn_error *error) {
   return import(&(importer){options, .records = records}, &reading, error);
 }
 
@@ -170,21 +180,24 @@ tn_status sim_records_import(sim_records *records, const sim_import_options *opt
   importer m = {options, .records = records};
   sim_records before = *records;
   TN_TRY(measure(&m, NULL, error));
-  tn_status status = import(&m, NULL, error ? error : &(tn_error){0});
+  tn_status status = import(&m, NULL, error ? error : &(tn_error){});
   if (status) memcpy(records->count, before.count, sizeof before.count);
   return status;
 }
 
 tn_status sim_dataset_import(const sim_game *game, const char *path, const sim_import_options *options,
                              sim_summary *summary, tn_error *error) {
-  if (!error) return sim_dataset_import(game, path, options, summary, &(tn_error){0});
+  if (!error) return sim_dataset_import(game, path, options, summary, &(tn_error){});
   importer m = {options};
-  tn_digest digest = {0};
+  tn_digest digest = {};
   double start = omp_get_wtime();
-  *summary = (sim_summary){0};
+  *summary = (sim_summary){};
   TN_TRY(measure(&m, &digest, error));
   sim_path source = sim_path_of("importing files with the checksum %s", sim_checksum_text(digest).text);
-  m.writer = sim_writer_open(game, &(sim_claim){path, source.text, 0, SIM_UNKNOWN_GAMES, SHARD_GAMES, 0, INT64_MAX - 1, options->machine.threads}, error);
+  m.writer = sim_writer_open(
+      game,
+      &(sim_claim){path, source.text, 0, SIM_UNKNOWN_GAMES, SHARD_GAMES, 0, INT64_MAX - 1, options->machine.threads},
+      error);
   if (!m.writer) return error->status;
   m.records = sim_records_create(game, error);
   tn_status status = m.records ? import(&m, NULL, error) : TN_NO_MEMORY;

@@ -18,7 +18,9 @@ typedef struct line {
   bool run_together; /* the line so far is one word of several moves */
 } line;
 
-static void refuse(line *l, const char *why, sim_text text) { sim_script_refuse(l->script, l->script->line, "'%.*s' %s", SIM_SHOWN(text), why); }
+static void refuse(line *l, const char *why, sim_text text) {
+  sim_script_refuse(l->script, l->script->line, "'%.*s' %s", SIM_SHOWN(text), why);
+}
 
 /* Numbers joined by commas. Gives how many there are, or -1. */
 static int read_numbers(sim_text text, double *numbers, int most) {
@@ -26,11 +28,14 @@ static int read_numbers(sim_text text, double *numbers, int most) {
   int count = 0;
   if (text.length >= (int)sizeof copy) return -1;
   for (sim_text rest = sim_text_of(memcpy(copy, text.start, (size_t)text.length)); rest.length; count++)
-    if (count == most || !sim_text_number(sim_text_next(&rest, ","), &numbers[count]) || !(fabs(numbers[count]) < 1e38)) return -1;
+    if (count == most || !sim_text_number(sim_text_next(&rest, ","), &numbers[count]) || !(fabs(numbers[count]) < 1e38))
+      return -1;
   return count;
 }
 
-static bool is_whole(double number, int least, int most) { return number >= least && number <= most && number == floor(number); }
+static bool is_whole(double number, int least, int most) {
+  return number >= least && number <= most && number == floor(number);
+}
 
 static void read_chance(line *l, sim_text text) {
   const sim_game_info *info = &l->scripts->game->facts.info;
@@ -47,7 +52,8 @@ static void read_rewards(line *l, sim_text text) {
   double rewards[SIM_MAX_PLAYERS];
   int players = l->scripts->game->facts.info.players;
   l->script->result = SIM_FOR_PLAYERS;
-  if (read_numbers(text, rewards, players) != players) refuse(l, "after = must be a reward for each player, joined by commas", text);
+  if (read_numbers(text, rewards, players) != players)
+    refuse(l, "after = must be a reward for each player, joined by commas", text);
   for (int i = 0; !*l->script->why && i < players; i++) l->script->rewards[i] = (float)rewards[i];
 }
 
@@ -57,19 +63,23 @@ static bool names_are_letters(const sim_game *game) {
   return !game->notation.name;
 }
 
-static void add_move(line *l, const char *text, size_t length) { l->latest = sim_script_cue(l->scripts, text, length, l->script->line); }
+static void add_move(line *l, const char *text, size_t length) {
+  l->latest = sim_script_cue(l->scripts, text, length, l->script->line);
+}
 
 static void read_move(line *l, sim_text word) {
   const sim_game *game = l->scripts->game;
   double number;
-  bool first = !l->latest, scored = l->run_together && !sim_text_between(l->at, l->end).length && read_numbers(word, &number, 1) == 1;
+  bool first = !l->latest,
+       scored = l->run_together && !sim_text_between(l->at, l->end).length && read_numbers(word, &number, 1) == 1;
   l->run_together = false;
   if (scored && game->facts.info.players == 2) {
     sim_script_decide(l->script, number);
     l->script->result = SIM_FOR_MOVER;
   } else if (*word.start == '@') {
     add_move(l, word.start, (size_t)word.length);
-    if (read_numbers((sim_text){word.start + 1, word.length - 1}, &number, 1) == 1 && is_whole(number, 0, game->facts.info.actions - 1))
+    if (read_numbers((sim_text){word.start + 1, word.length - 1}, &number, 1) == 1 &&
+        is_whole(number, 0, game->facts.info.actions - 1))
       l->latest->action = (int16_t)number;
     else refuse(l, "is not the number of an action", word);
   } else if (word.length > 1 && names_are_letters(game)) {
@@ -79,7 +89,8 @@ static void read_move(line *l, sim_text word) {
     char copy[256] = "";
     sim_name part;
     memcpy(copy, word.start, (size_t)SIM_LEAST(word.length, (int)sizeof copy - 1));
-    if (word.length >= (int)sizeof copy || !game->facts.setup.chain || !sim_move_part(game, copy, 1, &part)) add_move(l, word.start, (size_t)word.length);
+    if (word.length >= (int)sizeof copy || !game->facts.setup.chain || !sim_move_part(game, copy, 1, &part))
+      add_move(l, word.start, (size_t)word.length);
     else
       for (int i = 0; sim_move_part(game, copy, i, &part); i++) add_move(l, part.text, strlen(part.text));
   }
@@ -130,9 +141,10 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
 static sim_name name_move(const sim_game *game, const void *position, const int32_t *legal, int count, int action) {
   sim_name name = sim_action_name(game, position, action), part;
   int32_t read = action;
-  if (game->facts.setup.synonyms || !game->facts.shipped) sim_action_find(game, position, legal, count, name.text, &read, NULL);
-  if (read != action || strchr(openers, *name.text) || strpbrk(name.text, separators) || strpbrk(name.text, " \t\r\n") ||
-      (game->facts.setup.chain && sim_move_part(game, name.text, 1, &part)))
+  if (game->facts.setup.synonyms || !game->facts.shipped)
+    sim_action_find(game, position, legal, count, name.text, &read, NULL);
+  if (read != action || strchr(openers, *name.text) || strpbrk(name.text, separators) ||
+      strpbrk(name.text, " \t\r\n") || (game->facts.setup.chain && sim_move_part(game, name.text, 1, &part)))
     snprintf(name.text, sizeof name.text, "@%d", action);
   return name;
 }

@@ -7,7 +7,9 @@
 enum { LINE_WIDTH = 79 };
 
 static bool is_othello(const sim_game *game) { return sim_is_shipped(game, "othello"); }
-static bool suits(const sim_game *game) { return is_othello(game) || sim_is_shipped(game, "chess") || sim_is_shipped(game, "gardner_chess"); }
+static bool suits(const sim_game *game) {
+  return is_othello(game) || sim_is_shipped(game, "chess") || sim_is_shipped(game, "gardner_chess");
+}
 
 /* ---- Reading ---- */
 
@@ -69,7 +71,8 @@ static bool is_own_variant(const sim_game *game, sim_text name) {
 
 static void apply_tag(parser *p, sim_text name, sim_text value) {
   double margin;
-  if (sim_text_is(name, "FEN") && value.length) sim_script_place(p->scripts, value.start, (size_t)value.length, p->r->line);
+  if (sim_text_is(name, "FEN") && value.length)
+    sim_script_place(p->scripts, value.start, (size_t)value.length, p->r->line);
   if (sim_text_is(name, "Result") && read_margin(p->scripts->game, value, &margin)) note_result(p, margin);
   if (!sim_text_is(name, "Variant") || is_own_variant(p->scripts->game, value)) return;
   *p->script->why = 0;
@@ -116,8 +119,10 @@ static bool read_word(parser *p) {
   if (word.length >= 4 && !strncasecmp(r->at - 4, "e.p.", 4)) word.length -= 4;
   null |= sim_text_is(word, "--") || sim_text_is(word, "Z0") || sim_text_is(word, "@@@@");
   bool written = false;
-  for (int i = 0; i < word.length; i++) written |= (unsigned char)word.start[i] < 0x80 && isalnum((unsigned char)word.start[i]);
-  if (is_othello(p->scripts->game) && (null || sim_text_is(word, "PA") || sim_text_is(word, "PS"))) word = sim_text_of("pass");
+  for (int i = 0; i < word.length; i++)
+    written |= (unsigned char)word.start[i] < 0x80 && isalnum((unsigned char)word.start[i]);
+  if (is_othello(p->scripts->game) && (null || sim_text_is(word, "PA") || sim_text_is(word, "PS")))
+    word = sim_text_of("pass");
   else if (null) sim_script_refuse(p->script, r->line, "it has a null move, which the rules do not");
   else if (!written) return true;
   sim_script_cue(p->scripts, word.start, (size_t)word.length, r->line);
@@ -171,7 +176,10 @@ static void print_word(FILE *file, int *column, const char *word) {
 
 static void print(const sim_telling *t, FILE *file) {
   const sim_game *game = t->records->game;
-  const char *result = !t->decided ? "*" : t->rewards[0] > t->rewards[1] ? "1-0" : t->rewards[0] < t->rewards[1] ? "0-1" : "1/2-1/2";
+  const char *result = !t->decided                     ? "*"
+                       : t->rewards[0] > t->rewards[1] ? "1-0"
+                       : t->rewards[0] < t->rewards[1] ? "0-1"
+                                                       : "1/2-1/2";
   fprintf(file, "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"%llu\"]\n%s[Result \"%s\"]\n",
           (unsigned long long)t->records->numbers[t->game] + 1,
           is_othello(game) ? "[Black \"?\"]\n[White \"?\"]\n" : "[White \"?\"]\n[Black \"?\"]\n", result);

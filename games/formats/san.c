@@ -67,7 +67,8 @@ bool sim_san_shows_check(const sim_game *game, const void *position) {
   const bool *theirs = b.pieces + !b.mover * KINDS * cells;
   for (int i = 0; king && i < KINDS * cells; i++) {
     int file = i % b.size, row = i % cells / b.size, target = (int)(king - kings);
-    if (theirs[i] && attacks(b, i / cells, file, b.size - 1 - row, target % b.size - file, row - target / b.size)) return true;
+    if (theirs[i] && attacks(b, i / cells, file, b.size - 1 - row, target % b.size - file, row - target / b.size))
+      return true;
   }
   return false;
 }

@@ -49,7 +49,8 @@ static int size_in(sim_text text) {
 static void check_size(tree *t) {
   if (t->told_size == t->size) return;
   if (t->told_size >= 2 && t->told_size <= STANDARD_SIZE)
-    sim_script_refuse(t->script, t->script->line, "its board is %dx%d; import it as go:size=%d", t->told_size, t->told_size, t->told_size);
+    sim_script_refuse(t->script, t->script->line, "its board is %dx%d; import it as go:size=%d", t->told_size,
+                      t->told_size, t->told_size);
   sim_script_refuse(t->script, t->script->line, "its board is not a square of 2 to %d lines", STANDARD_SIZE);
 }
 
@@ -63,7 +64,8 @@ static int cell_of(tree *t, sim_text text) {
 }
 
 static void read_move(tree *t, int mover, sim_text value) {
-  int action = !value.length || sim_text_is(value, "tt") || sim_text_is(value, "pass") ? t->size * t->size : cell_of(t, value);
+  int action =
+      !value.length || sim_text_is(value, "tt") || sim_text_is(value, "pass") ? t->size * t->size : cell_of(t, value);
   const char *name = t->scripts->game->actions[action].name;
   if (!t->script->cues) t->first_mover = mover;
   sim_cue *cue = sim_script_cue(t->scripts, name, strlen(name), t->r->line);
@@ -76,7 +78,8 @@ static void read_stones(tree *t, char mark, sim_text value) {
   if (!value.length) return;
   if (t->script->cues) sim_script_refuse(t->script, t->r->line, "stones are set up after the first move");
   bool rectangle = value.length == 5 && value.start[2] == ':';
-  int a = cell_of(t, rectangle ? (sim_text){value.start, 2} : value), b = rectangle ? cell_of(t, (sim_text){value.start + 3, 2}) : a;
+  int a = cell_of(t, rectangle ? (sim_text){value.start, 2} : value),
+      b = rectangle ? cell_of(t, (sim_text){value.start + 3, 2}) : a;
   for (int row = SIM_LEAST(a, b) / t->size; !*t->script->why && row <= SIM_MOST(a, b) / t->size; row++)
     for (int column = SIM_LEAST(a % t->size, b % t->size); column <= SIM_MOST(a % t->size, b % t->size); column++)
       t->board[row * t->size + column] = mark;
@@ -85,16 +88,19 @@ static void read_stones(tree *t, char mark, sim_text value) {
 static void read_result(tree *t, sim_text value) {
   int winner = value.length > 1 && value.start[1] == '+' ? toupper((unsigned char)*value.start) : 0;
   if (winner == 'B' || winner == 'W') sim_script_decide(t->script, winner == 'B' ? 1 : -1);
-  if (sim_text_is(value, "0") || sim_text_is(value, "Draw") || sim_text_is(value, "Jigo")) sim_script_decide(t->script, 0);
+  if (sim_text_is(value, "0") || sim_text_is(value, "Draw") || sim_text_is(value, "Jigo"))
+    sim_script_decide(t->script, 0);
 }
 
 static void apply(tree *t, const char *name, sim_text value) {
   if (!strcmp(name, "B") || !strcmp(name, "W")) read_move(t, *name == 'W', value);
-  else if (*name == 'A' && name[1] && !name[2] && strchr("BWE", name[1])) read_stones(t, (char)(name[1] == 'B' ? 'x' : name[1] == 'W' ? 'o' : 0), value);
+  else if (*name == 'A' && name[1] && !name[2] && strchr("BWE", name[1]))
+    read_stones(t, (char)(name[1] == 'B' ? 'x' : name[1] == 'W' ? 'o' : 0), value);
   else if (!strcmp(name, "RE")) read_result(t, value);
   else if (!strcmp(name, "SZ")) t->told_size = size_in(value);
   else if (!strcmp(name, "PL") && !t->script->cues) t->first_mover = sim_text_is(value, "W") || sim_text_is(value, "2");
-  else if (!strcmp(name, "GM") && number_in(value) != 1) sim_script_refuse(t->script, t->r->line, "GM[%.*s] is not Go", SIM_SHOWN(value));
+  else if (!strcmp(name, "GM") && number_in(value) != 1)
+    sim_script_refuse(t->script, t->r->line, "GM[%.*s] is not Go", SIM_SHOWN(value));
   else if (!strcmp(name, "KM") && value.length && !(fabs(t->komi = number_in(value)) <= 1000))
     sim_script_refuse(t->script, t->r->line, "the komi cannot be '%.*s'", SIM_SHOWN(value));
 }
@@ -135,7 +141,12 @@ static bool find_tree(sim_reading *r) {
 
 static bool read_game(sim_reading *r, sim_scripts *scripts) {
   if (!find_tree(r)) return false;
-  tree t = {r, scripts, sim_script_begin(scripts, r->file, r->line), size_of(scripts->game), STANDARD_SIZE, NOBODY,
+  tree t = {r,
+            scripts,
+            sim_script_begin(scripts, r->file, r->line),
+            size_of(scripts->game),
+            STANDARD_SIZE,
+            NOBODY,
             scripts->game->facts.initial[KOMI]};
   if (!t.script) return false;
   int64_t depth = 1, line = r->line;
@@ -156,7 +167,8 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
   }
   if (t.told_size != t.size && strncmp(t.script->why, "GM[", 3) != 0) *t.script->why = 0, t.script->line = line;
   /* A program that logs a game as it goes may never close it, and has then told no result. */
-  if (depth && (cut || depth > 1 || t.script->result)) sim_script_refuse(t.script, line, "the file ends inside this game");
+  if (depth && (cut || depth > 1 || t.script->result))
+    sim_script_refuse(t.script, line, "the file ends inside this game");
   check_size(&t);
   set_up(&t);
   return true;
@@ -181,11 +193,11 @@ static sim_name name_move(const sim_game *game, const void *position, const int3
   return point_name(size_of(game), action);
 }
 
-static void print_result(const sim_telling *t, FILE *file) {
+static void print_result(const sim_telling *t, float komi, FILE *file) {
   char winner = "BW"[t->rewards[0] < t->rewards[1]];
   if (t->rewards[0] == t->rewards[1]) fputs("RE[0]", file);
   else if (t->records->reasons[t->game] >= t->records->game->facts.forfeit_reason) fprintf(file, "RE[%c+]", winner);
-  else fprintf(file, "RE[%c+%g]", winner, fabsf(t->score[0] - t->score[1]));
+  else fprintf(file, "RE[%c+%g]", winner, fabsf(t->score[0] - t->score[1] - komi));
 }
 
 static void print(const sim_telling *t, FILE *file) {
@@ -193,7 +205,7 @@ static void print(const sim_telling *t, FILE *file) {
   sim_fields start = sim_fields_of(&game->facts, t->start);
   int size = size_of(game), cells = size * size, first = *start.to_play;
   fprintf(file, "(;FF[4]GM[1]SZ[%d]KM[%.9g]RU[Chinese]", size, *(const float *)start.field[KOMI]);
-  if (t->decided) print_result(t, file);
+  if (t->decided) print_result(t, *(const float *)start.field[KOMI], file);
   for (int colour = 0; colour < 2; colour++) {
     const bool *stones = (const bool *)start.field[STONES] + (colour != first) * cells;
     if (memchr(stones, true, (size_t)cells)) fputs(colour ? "\nAW" : "\nAB", file);

@@ -11,11 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Rules run once, to build graphs, so optimising them would only delay the start. Nobody sees a warning, so those that
- * mean a crash are errors. */
-static const char flags[] =
-    "-std=gnu17 -O0 -ffp-contract=off -Werror=implicit-function-declaration -Werror=return-type "
-    "-Werror=incompatible-pointer-types -Werror=int-conversion -Werror=implicit-int";
+/* Rules run once, to build graphs, so optimising them would only delay the start. Nobody sees a warning, so one that
+ * means a crash is an error. */
+static const char flags[] = "-std=gnu23 -O0 -ffp-contract=off -Werror=return-type";
 
 static tn_status load(const char *path, void **module, tn_error *error) {
   struct stat facts;
@@ -32,7 +30,7 @@ static tn_status load(const char *path, void **module, tn_error *error) {
 
 static bool refuses_options(const sim_rules *rules, const char *options) {
   sim_choices choices;
-  sim_setup setup = {0};
+  sim_setup setup = {};
   if (!rules->name || !rules->declare) return false;
   return sim_read_options(rules, options, &choices, NULL) ||
          rules->declare(&setup, choices.integers, choices.max_plies);

@@ -4,7 +4,6 @@
 #include "games/user/interface.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

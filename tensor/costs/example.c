@@ -45,7 +45,7 @@ static tn_status fill(tn_device *device, int cells, const tn_argument *ports, tn
 
 static tn_status run_example(tn_device *device, const tn_graph *graph, int cells, double patience,
                              tn_measurement *found, tn_error *error) {
-  tn_argument ports[PORTS] = {0};
+  tn_argument ports[PORTS] = {};
   tn_status status = TN_OK;
   for (int port = 0; !status && port < PORTS; port++) {
     size_t bytes = sizeof(float) * (size_t)cells / (port == ENDS ? TN_EXAMPLE_ROW : 1);
@@ -71,7 +71,7 @@ tn_status tn_measure_operation(tn_device *device, int index, int cells, double p
   cells -= cells % TN_EXAMPLE_WIDTH;
   tn_error cause;
   tn_graph *graph = example_graph(index, cells);
-  *found = (tn_measurement){0};
+  *found = (tn_measurement){};
   tn_status status =
       tn_explain(device, graph, &(tn_question){cells / ITEM_CELLS, .timed = patience > 0}, &found->predicted, &cause);
   if (!status && patience > 0) status = run_example(device, graph, cells, patience, found, &cause);

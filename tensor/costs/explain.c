@@ -68,7 +68,7 @@ static void explain_kernel(job *j, const tn_schedule *schedule, const tn_kernel 
   report->prebuilt &= tn_find_prebuilt(device, kernel) != NULL;
   tn_error error;
   if (device->backend.measure && device->backend.measure(device, kernel, report, &error))
-    tn_arena_escape(&j->arena, error.status, (tn_site){0}, "%s", error.message);
+    tn_arena_escape(&j->arena, error.status, (tn_site){}, "%s", error.message);
   if (j->question.text) describe_kernel(j, schedule, kernel, demand, seconds);
   if (!j->question.source) return;
   tn_emit_prelude(j->question.source, device->target, tn_frame_of(code));
@@ -84,7 +84,7 @@ static void explain(void *context) {
   tn_find_signature(&j->arena, schedule->graph, signature);
   if (lengths.any < 0 || lengths.batch < 0 || lengths.any > signature->longest.any ||
       lengths.batch > signature->longest.batch)
-    tn_arena_escape(&j->arena, TN_INVALID, (tn_site){0},
+    tn_arena_escape(&j->arena, TN_INVALID, (tn_site){},
                     "this graph takes a batch of up to %lld and a length of up to %lld, not %lld and %lld",
                     (long long)signature->longest.batch, (long long)signature->longest.any, (long long)lengths.batch,
                     (long long)lengths.any);
@@ -105,7 +105,7 @@ static void explain(void *context) {
 
 tn_status tn_explain(tn_device *device, const tn_graph *graph, const tn_question *question, tn_report *report,
                      tn_error *error) {
-  job j = {.device = device, .graph = graph, .question = question ? *question : (tn_question){0}, .report = report};
+  job j = {.device = device, .graph = graph, .question = question ? *question : (tn_question){}, .report = report};
   tn_rates rates;
   if (!device->target)
     return tn_fail(error, TN_INVALID, "the interpreter has no kernels to explain; choose another device");

@@ -53,7 +53,7 @@ static tn_status time_strain(tn_device *device, strain kind, tn_argument *ports,
                              double amount, double *rate, tn_error *error) {
   tn_graph *graph = straining(kind);
   double seconds = 0;
-  tn_report report = {0};
+  tn_report report = {};
   ports[FROM].value = (uint64_t)from;
   tn_status status = tn_time_graph(device, graph, to, ports, patience_for_rates, &seconds, &report.peak_bytes, error);
   if (!status && !amount) status = tn_explain(device, graph, &(tn_question){to, from}, &report, error);

@@ -30,7 +30,7 @@ static void write_kernels(void *context) {
       for (int earlier = 0; earlier < count; earlier++)
         repeated |= !memcmp(&entries[earlier].key, &kernel->key, sizeof kernel->key);
       if (repeated) continue;
-      const tn_code *code = tn_lower_kernel(&j->arena, kernel, j->target, (tn_lengths){0});
+      const tn_code *code = tn_lower_kernel(&j->arena, kernel, j->target, (tn_lengths){});
       if (code->lane_bits != j->lane_bits) continue;
       char name[32];
       snprintf(name, sizeof name, "kernel%d", count);

@@ -226,7 +226,7 @@ static void find_ports(const tn_code *code, bool used[TN_MAX_PORTS]) {
 
 tn_frame tn_frame_of(const tn_code *code) {
   tn_frame frame = {code->lane_bits, code->lanes, TN_MAX_PORTS};
-  bool used[TN_MAX_PORTS] = {0};
+  bool used[TN_MAX_PORTS] = {};
   find_ports(code, used);
   while (frame.ports > 1 && !used[frame.ports - 1]) frame.ports--;
   for (const tn_instruction *x = code->at; x < code->at + code->count; x++)
@@ -236,7 +236,7 @@ tn_frame tn_frame_of(const tn_code *code) {
 }
 
 static void declare_ports(const emitter *e) {
-  bool used[TN_MAX_PORTS] = {0};
+  bool used[TN_MAX_PORTS] = {};
   find_ports(e->code, used);
   for (int port = 0; port < TN_MAX_PORTS; port++)
     if (used[port]) PRINT("  const argument port%d = ARGUMENT(%d);\n", port, port);

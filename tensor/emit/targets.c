@@ -11,9 +11,9 @@ extern const char tn_text_sse2[], tn_text_avx2[], tn_text_avx512[], tn_text_neon
 extern const char tn_text_cuda[], tn_text_cuda_formats[];
 
 /* A multiply and an add are fused only where the graph says so, since that changes how they round. */
-#define COMMON_FLAGS "-std=gnu17 -O2 -ffp-contract=off -fno-strict-aliasing -fno-math-errno"
-#define PRELUDE(set) \
-  { tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_doubled, tn_text_formats }
+/* No standard is named: the text is in the C that every GNU dialect shares with NVRTC. */
+#define COMMON_FLAGS "-O2 -ffp-contract=off -fno-strict-aliasing -fno-math-errno"
+#define PRELUDE(set) {tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_doubled, tn_text_formats}
 
 const tn_target tn_targets[] = {
     {"cpu:avx512",

@@ -35,7 +35,7 @@ static tn_value assign_once(tn_site site, const tn_viewing *viewing, tn_value va
   tn_value x = viewing->source;
   tn_shape shown = tn_shape_of(value);
   box where = {.shape = tn_shape_of(x)};
-  tn_view_axis back[TN_MAX_RANK] = {0};
+  tn_view_axis back[TN_MAX_RANK] = {};
   bool fixed = true;
   for (int axis = 0; axis < shown.rank; axis++) back[axis] = (tn_view_axis){-1, shown.extent[axis] - 1, 1};
   for (int axis = 0; axis < where.shape.rank; axis++) {

@@ -3,8 +3,8 @@
 
 #include <simul/functions.h>
 
-_Static_assert((int)TN_OP_ADD == (int)TN_ADD && (int)TN_OP_LE == (int)TN_LE,
-               "the table of operations follows tn_binary");
+static_assert((int)TN_OP_ADD == (int)TN_ADD && (int)TN_OP_LE == (int)TN_LE,
+              "the table of operations follows tn_binary");
 
 static int class_of(tn_type type) { return type == TN_BOOL ? TN_BOOLS : type == TN_F32 ? TN_FLOATS : TN_INTEGERS; }
 

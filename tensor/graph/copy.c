@@ -54,7 +54,7 @@ static void copy_block(copier *c, int id) {
 
 static void copy_node(copier *c, int id) {
   tn_node node = c->from->nodes[id];
-  int operands[TN_MAX_OPERANDS] = {0};
+  int operands[TN_MAX_OPERANDS] = {};
   if (node.op == TN_OP_LOOP || node.op == TN_OP_BRANCH) {
     copy_block(c, id);
     return;

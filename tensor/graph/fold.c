@@ -18,7 +18,7 @@ static bool is_small(tn_shape shape) { return !tn_has_any_length(shape) && tn_ce
 static int fold_constants(tn_graph *graph, const tn_node *node) {
   bool splats = true, small = is_small(node->shape);
   int64_t total = tn_cells(node->shape);
-  uint64_t first[TN_MAX_OPERANDS] = {0};
+  uint64_t first[TN_MAX_OPERANDS] = {};
   for (int i = 0; i < node->operand_count; i++) {
     const tn_node *operand = tn_operand(graph, node, i);
     if (operand->op != TN_OP_CONSTANT) return 0;
@@ -30,7 +30,7 @@ static int fold_constants(tn_graph *graph, const tn_node *node) {
   if (splats && tn_ops[node->op].flags & TN_CELLWISE) return splat(graph, node, tn_evaluate_cell(graph, node, first));
   uint64_t *cells = small ? tn_scratch(graph, (size_t)total, sizeof *cells) : NULL, *next = cells;
   if (!cells) return 0;
-  const uint64_t *operands[TN_MAX_OPERANDS] = {0};
+  const uint64_t *operands[TN_MAX_OPERANDS] = {};
   for (int i = 0; i < node->operand_count; i++) {
     const tn_node *operand = tn_operand(graph, node, i);
     operands[i] = next;

@@ -114,13 +114,13 @@ static tn_digest add_node(tn_digest digest, const tn_node *node) {
 }
 
 tn_digest tn_graph_digest(const tn_graph *graph) {
-  tn_digest digest = {0};
+  tn_digest digest = {};
   for (int id = 1; id < graph->count; id++) digest = add_node(digest, &graph->nodes[id]);
   return digest;
 }
 
 static int *bucket_of(const tn_graph *graph, const tn_node *node) {
-  return &graph->buckets[add_node((tn_digest){0}, node).half[0] & (uint64_t)(graph->bucket_count - 1)];
+  return &graph->buckets[add_node((tn_digest){}, node).half[0] & (uint64_t)(graph->bucket_count - 1)];
 }
 
 static bool equal(const tn_node *a, const tn_node *b) {

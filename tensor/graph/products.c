@@ -105,7 +105,7 @@ tn_value tn_sparse_matmul_at(tn_site site, tn_value x, tn_ragged weights, tn_val
   layer l = {tn_cast(x, TN_F32), weights.ends,
              tn_keep(tn_checked_index(site, "sparse_matmul", columns, last_extent(x))), weights.values};
   if (!tn_is_sound(graph)) return tn_nothing(graph);
-  uint64_t costs[TN_GATHERED + 1] = {0};
+  uint64_t costs[TN_GATHERED + 1] = {};
   estimate(l, costs);
   if (tn_node_of(l.ends)->per_item || tn_node_of(l.columns)->per_item || tn_node_of(l.weights)->per_item)
     costs[TN_CSR] = 0;

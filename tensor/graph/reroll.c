@@ -81,7 +81,7 @@ static int stack_operations(roller *r, const int *members) {
   for (int i = 1; i < r->count; i++)
     if (node_at(r, members[i]).height > lead.height) lead = node_at(r, members[i]);
   if (!(tn_ops[lead.op].flags & TN_CELLWISE) && lead.op != TN_OP_VIEW && lead.op != TN_OP_RESHAPE) return 0;
-  int operands[TN_MAX_OPERANDS] = {0}, *parts = tn_scratch(r->graph, (size_t)r->count, sizeof *parts), made = 0;
+  int operands[TN_MAX_OPERANDS] = {}, *parts = tn_scratch(r->graph, (size_t)r->count, sizeof *parts), made = 0;
   for (; parts && made < lead.operand_count; made++) {
     for (int i = 0; i < r->count; i++) parts[i] = operand_of(r, &lead, members[i], made);
     if (!(operands[made] = stack(r, parts))) break;
@@ -112,7 +112,7 @@ static int stack(roller *r, const int *members) {
   }
   if (lead.shape.rank == TN_MAX_RANK || llabs(tn_cells(lead.shape)) * r->count > TN_MAX_CELLS) return 0;
   if (identical) return tn_expand(tn_handle(r->graph, members[0]), -1, r->count).node;
-  tn_digest digest = tn_digest_add((tn_digest){0}, members, (size_t)r->count * sizeof *members);
+  tn_digest digest = tn_digest_add((tn_digest){}, members, (size_t)r->count * sizeof *members);
   for (int i = 0; i < r->known; i++)
     if (!memcmp(&r->seen[i].members, &digest, sizeof digest)) return r->seen[i].stacked;
   int stacked = stack_numbers(r, members);

@@ -59,7 +59,7 @@ tn_shape tn_with_extent(tn_shape shape, int axis, int extent) {
 }
 
 tn_shape tn_without_axis(tn_shape shape, int axis) {
-  tn_shape rest = {0};
+  tn_shape rest = {};
   for (int other = 0; other < shape.rank; other++)
     if (other != axis) rest.extent[rest.rank++] = shape.extent[other];
   return rest;

@@ -12,7 +12,7 @@ typedef struct operation {
 } operation;
 
 static uint64_t cellwise(const operation *o, int64_t cell) {
-  uint64_t values[3] = {0};
+  uint64_t values[3] = {};
   for (int i = 0; i < o->node->operand_count; i++) values[i] = o->operands[i][cell];
   return tn_evaluate_cell(o->graph, o->node, values);
 }

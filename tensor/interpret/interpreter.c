@@ -114,7 +114,7 @@ static bool next_item(interpreter *run) {
 }
 
 static void compute(interpreter *run, const tn_node *node, uint64_t *result) {
-  const uint64_t *operands[TN_MAX_OPERANDS] = {0};
+  const uint64_t *operands[TN_MAX_OPERANDS] = {};
   int64_t cells = tn_cells(node->shape);
   switch (node->op) {
   case TN_OP_CONSTANT:

@@ -35,7 +35,7 @@ int tn_code_port(tn_code *code, int port) {
 
 tn_lane tn_code_add(tn_code *code, tn_instruction instruction) {
   if (code->count == MAX_INSTRUCTIONS)
-    tn_arena_escape(code->arena, TN_INVALID, (tn_site){0}, "a kernel unrolls to over %d operations; use TN_WHILE",
+    tn_arena_escape(code->arena, TN_INVALID, (tn_site){}, "a kernel unrolls to over %d operations; use TN_WHILE",
                     MAX_INSTRUCTIONS);
   code->at = tn_arena_grow(code->arena, code->at, code->count, sizeof instruction);
   instruction.scope = instruction.op == TN_LANE_CONSTANT ? 0 : code->scope;

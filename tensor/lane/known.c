@@ -2,6 +2,8 @@
 #include "tensor/emit/prelude/scalar.h"
 #include "tensor/lane/lane.h"
 
+#include <stdckdint.h>
+
 #define CALL_1(function) function(a)
 #define CALL_2(function) function(a, b)
 #define CALL_3(function) function(a, b, c)
@@ -23,10 +25,10 @@ uint64_t tn_code_most(const tn_code *code, const tn_instruction *instruction) {
   uint64_t a = code->at[instruction->operands[0]].most, b = code->at[instruction->operands[1]].most;
   uint64_t c = code->at[instruction->operands[2]].most, bound;
   switch (instruction->op) {
-  case TN_LANE_ADD: return __builtin_add_overflow(a, b, &bound) ? UINT64_MAX : bound;
+  case TN_LANE_ADD: return ckd_add(&bound, a, b) ? UINT64_MAX : bound;
   case TN_LANE_MUL:
   case TN_LANE_MUL32:
-  case TN_LANE_MUL_NARROW: return __builtin_mul_overflow(a, b, &bound) ? UINT64_MAX : bound;
+  case TN_LANE_MUL_NARROW: return ckd_mul(&bound, a, b) ? UINT64_MAX : bound;
   case TN_LANE_MUL_HIGH: return s_mul_high(a > UINT32_MAX ? UINT32_MAX : a, b > UINT32_MAX ? UINT32_MAX : b);
   case TN_LANE_SHL_BY: return b < 64 && a <= UINT64_MAX >> b ? a << b : UINT64_MAX;
   case TN_LANE_AND: return a < b ? a : b;

@@ -107,7 +107,7 @@ static halves compute(narrower *n, const tn_instruction *x) {
   case TN_LANE_FUNNEL:
     a = shift(n, TN_LANE_SHL, a, c);
     return either_half(n, TN_LANE_OR, a, shift(n, TN_LANE_SHR, b, (halves){OP(SUB, WORD(64), c.low), zero}),
-                       (halves){0});
+                       (halves){});
   case TN_LANE_EQ: return (halves){equal(n, a, b)};
   case TN_LANE_NE: return (halves){tn_code_not(n->code, equal(n, a, b))};
   case TN_LANE_LT:
@@ -166,9 +166,9 @@ static halves rewrite(narrower *n, const tn_instruction *x) {
   case TN_LANE_CONSTANT: return (halves){x->is_mask ? tn_code_truth(n->code, x->number) : WORD(x->number)};
   case TN_LANE_INDEX: return (halves){tn_code_given(n->code, x->op, 0), WORD(0)};
   case TN_LANE_ANY: return (halves){tn_code_any(n->code, made[x->operands[0]].low)};
-  case TN_LANE_LOOP: tn_code_loop(n->code); return (halves){0};
-  case TN_LANE_REGION: tn_code_region(n->code, made[x->operands[0]].low); return (halves){0};
-  case TN_LANE_CLOSE: tn_code_close(n->code); return (halves){0};
+  case TN_LANE_LOOP: tn_code_loop(n->code); return (halves){};
+  case TN_LANE_REGION: tn_code_region(n->code, made[x->operands[0]].low); return (halves){};
+  case TN_LANE_CLOSE: tn_code_close(n->code); return (halves){};
   case TN_LANE_LOAD:
   case TN_LANE_GATHER: return load(n, x);
   case TN_LANE_STORE: return (halves){copy(n, *x, 2)};

@@ -7,17 +7,17 @@ enum { COLUMN_COST = 12, LEAST_SAVING = 200 };
 
 tn_columns tn_find_columns(tn_lowering *l, int id) {
   const tn_node *row = tn_node_at(l, id);
-  if (row->op != TN_OP_RESHAPE || row->type != TN_BOOL || row->shape.rank != 1) return (tn_columns){0};
+  if (row->op != TN_OP_RESHAPE || row->type != TN_BOOL || row->shape.rank != 1) return (tn_columns){};
   tn_shape folded = tn_operand(l->graph, row, 0)->shape;
   int cells = tn_count(row), count = folded.rank ? folded.extent[folded.rank - 1] : 1, rows = cells / count, saving = 0;
-  if (rows > 64) return (tn_columns){0};
+  if (rows > 64) return (tn_columns){};
   const tn_cell *from = tn_cells_of(l, id);
   tn_cell *planes = NEW(tn_cell, cells);
   for (int cell = 0; cell < cells; cell++) planes[cell % count * rows + cell / count] = from[cell];
   for (int start = 0; start < cells; start += 64)
     saving += tn_gather_cost(from + start, cells - start < 64 ? cells - start : 64);
   for (int start = 0; start < cells; start += rows) saving -= tn_gather_cost(planes + start, rows) + COLUMN_COST;
-  return saving > LEAST_SAVING ? (tn_columns){count, rows, planes} : (tn_columns){0};
+  return saving > LEAST_SAVING ? (tn_columns){count, rows, planes} : (tn_columns){};
 }
 
 static tn_lane column_word(tn_lowering *l, tn_columns columns, int column) {

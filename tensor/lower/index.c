@@ -60,7 +60,7 @@ void tn_lower_take(tn_lowering *l, const tn_node *node, tn_cell *cells) {
       (tn_is_large(source) || source->shape.extent[0] > LONGEST_SELECTED_TABLE))
     array = tn_table_array(l, source);
   const tn_cell *from = array ? NULL : tn_cells_of(l, node->operands[0]);
-  tn_columns columns = array ? (tn_columns){0} : tn_find_columns(l, node->operands[0]);
+  tn_columns columns = array ? (tn_columns){} : tn_find_columns(l, node->operands[0]);
   for (int i = 0; i < count; i++, cells += width) {
     if (!array) {
       if (columns.count) *cells = tn_columns_take(l, columns, indices[i].value);

@@ -28,7 +28,7 @@ const tn_cell *tn_cells_of(tn_lowering *l, int id) {
 tn_lane tn_scalar_of(tn_lowering *l, int id) { return tn_cell_value(l, tn_cells_of(l, id)[0]); }
 
 static void rearrange(tn_lowering *l, const tn_node *node, tn_cell *cells) {
-  const tn_cell *sources[2] = {0}, zero = {tn_lower_constant(l->code, node->type, 0), TN_WHOLE};
+  const tn_cell *sources[2] = {}, zero = {tn_lower_constant(l->code, node->type, 0), TN_WHOLE};
   for (int i = 0; i < node->operand_count; i++) sources[i] = tn_cells_of(l, node->operands[i]);
   for (int cell = 0, count = tn_count(node), which; cell < count; cell++) {
     int64_t source = tn_source_cell(l->graph, node, cell, &which);

@@ -75,7 +75,7 @@ static int list_levels(tn_lowering *l, const tn_node *node, tn_lane *entries) {
  * axis last, so a row that was made in that way is handed over as it was before. */
 static void write_bools(tn_lowering *l, const tn_node *node) {
   int count = tn_count(node), port = tn_port_of(node), used = 0;
-  tn_columns columns = node->operand_count == 1 ? tn_find_columns(l, node->operands[0]) : (tn_columns){0};
+  tn_columns columns = node->operand_count == 1 ? tn_find_columns(l, node->operands[0]) : (tn_columns){};
   const tn_cell *cells = columns.count ? columns.cells : tn_cells_of(l, node->operands[0]);
   tn_lane *entries = NEW(tn_lane, count + node->shape.extent[0]);
   for (int start = 0; start < count; start += 64)

@@ -89,7 +89,7 @@ static void reduce_floats(tn_lowering *l, const tn_node *node, tn_cell *cells) {
   int length = shape.extent[tn_axis_of(node)], inner = (int)tn_span(shape, tn_axis_of(node) + 1, shape.rank);
   int count = tn_is_along_last(node) ? TN_PARTS : 1;
   for (int cell = 0; cell < tn_count(node); cell++) {
-    tn_lane parts[TN_PARTS] = {0};
+    tn_lane parts[TN_PARTS] = {};
     for (int i = 0; i < count; i++) parts[i] = WORD(tn_identity(op, TN_F32));
     for (int i = 0, at = cell / inner * inner * length + cell % inner; i < length; i++, at += inner) {
       tn_lane *part = &parts[i % count], term = terms[at].value;

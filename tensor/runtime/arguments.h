@@ -6,7 +6,7 @@
 
 #include <simul/runtime.h>
 
-#define TN_MAX_BATCH ((int64_t)1 << 40)
+constexpr int64_t TN_MAX_BATCH = (int64_t)1 << 40;
 
 typedef struct tn_signature {
   struct tn_port {

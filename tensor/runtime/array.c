@@ -3,6 +3,8 @@
 
 #include <simul/runtime.h>
 
+#include <stdckdint.h>
+
 tn_array tn_array_of(void *data, tn_type type, tn_shape shape) {
   tn_array array = {data, type, shape};
   for (int axis = 0; axis < shape.rank && shape.rank <= TN_MAX_RANK; axis++)
@@ -15,8 +17,7 @@ static bool is_contiguous(const tn_array *array) {
   if ((unsigned)array->shape.rank > TN_MAX_RANK) return false;
   for (int axis = array->shape.rank - 1; axis >= 0; axis--) {
     int extent = array->shape.extent[axis];
-    if (extent < 0 || (extent != 1 && array->strides[axis] != cells) || __builtin_mul_overflow(cells, extent, &cells))
-      return false;
+    if (extent < 0 || (extent != 1 && array->strides[axis] != cells) || ckd_mul(&cells, cells, extent)) return false;
   }
   return true;
 }
@@ -53,5 +54,5 @@ tn_status tn_contiguous(tn_device *device, const tn_array *array, tn_array *resu
 
 void tn_array_release(tn_device *device, tn_array *array) {
   if (array->owned) tn_release(device, array->data);
-  *array = (tn_array){0};
+  *array = (tn_array){};
 }

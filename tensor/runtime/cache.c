@@ -14,7 +14,7 @@ static const char format[] = "simul kernel cache, version 1";
 tn_bytes tn_read_file(const char *path) {
   FILE *file = fopen(path, "rbe");
   struct stat facts;
-  tn_bytes bytes = {0};
+  tn_bytes bytes = {};
   if (!file) return bytes;
   if (!fstat(fileno(file), &facts)) bytes.data = calloc((size_t)facts.st_size + 1, 1);
   if (bytes.data) bytes.size = fread(bytes.data, 1, (size_t)facts.st_size, file);
@@ -53,14 +53,14 @@ static bool locate(tn_digest key, char path[PATH_MAX]) {
 }
 
 tn_bytes tn_cache_read(tn_digest key, char path[PATH_MAX]) {
-  tn_bytes bytes = locate(key, path) ? tn_read_file(path) : (tn_bytes){0};
+  tn_bytes bytes = locate(key, path) ? tn_read_file(path) : (tn_bytes){};
   if (bytes.size > sizeof key) {
     bytes.size -= sizeof key;
     tn_digest expected = tn_digest_add(key, bytes.data, bytes.size);
     if (!memcmp(bytes.data + bytes.size, &expected, sizeof expected)) return bytes;
   }
   free(bytes.data);
-  return (tn_bytes){0};
+  return (tn_bytes){};
 }
 
 bool tn_cache_write(tn_digest key, tn_bytes contents, char path[PATH_MAX]) {

@@ -6,7 +6,6 @@
 #include "tensor/support/digest.h"
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct tn_bytes {
   char *data; /* from malloc, with a zero after the end; NULL if there are none */

@@ -48,11 +48,11 @@ static tn_status find_compiler(workshop *shop, tn_error *error) {
   }
   if (!found)
     return tn_fail(error, TN_UNAVAILABLE,
-                   "this needs %s to be compiled, but there is no C compiler '%s'; install one "
-                   "(on Debian: apt-get install gcc libc6-dev), or name one in SIMUL_CC",
+                   "this needs %s to be compiled, but there is no C compiler '%s'; install GCC 16, "
+                   "or name a compiler in SIMUL_CC",
                    shop->subject, name);
   const int64_t version[] = {facts.st_size, facts.st_mtime};
-  shop->key = tn_digest_add(tn_digest_add((tn_digest){0}, path, strlen(path)), version, sizeof version);
+  shop->key = tn_digest_add(tn_digest_add((tn_digest){}, path, strlen(path)), version, sizeof version);
   return TN_OK;
 }
 

@@ -79,7 +79,7 @@ static tn_status load(tn_device *device, tn_loaded *kernels, int count, tn_error
     loaded->run = prebuilt->run;
     loaded->cost = prebuilt->cost;
   }
-  char *sources[TN_LANE_WIDTHS] = {0};
+  char *sources[TN_LANE_WIDTHS] = {};
   tn_status status = tn_joint_sources(device, kernels, count, sources, error);
   for (int i = 0; i < TN_LANE_WIDTHS; i++) {
     if (!status) status = load_source(device, sources[i], 32 << i, kernels, count, error);

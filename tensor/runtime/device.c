@@ -20,7 +20,7 @@ static tn_status complete(tn_device *device, const tn_device_options *options, t
 }
 
 tn_device *tn_device_open(const tn_device_options *options, tn_error *error) {
-  tn_device_options given = options ? *options : (tn_device_options){0};
+  tn_device_options given = options ? *options : (tn_device_options){};
   tn_device *device = calloc(1, sizeof *device);
   if (!device) {
     tn_describe(error, TN_NO_MEMORY, "out of memory while opening a device");

@@ -47,6 +47,5 @@ static tn_status transfer(tn_device *device, void *to, const void *from, size_t 
 
 void tn_use_host_memory(tn_device *device) {
   device->capacity = capacity();
-  device->backend =
-      (tn_backend){.allocate = allocate, .release = release, .transfer = transfer};
+  device->backend = (tn_backend){.allocate = allocate, .release = release, .transfer = transfer};
 }

@@ -121,7 +121,7 @@ static char *memory_of(const tn_program *program, int buffer, const tn_argument 
 
 static tn_argument bound_to(const tn_program *program, tn_binding binding, tn_lengths lengths,
                             const tn_argument *arguments) {
-  tn_argument argument = binding.as_given ? arguments[binding.buffer] : (tn_argument){0};
+  tn_argument argument = binding.as_given ? arguments[binding.buffer] : (tn_argument){};
   char *memory =
       binding.as_given || binding.buffer == TN_NO_BUFFER ? NULL : memory_of(program, binding.buffer, arguments);
   if (memory) argument.data = memory + binding.offset;

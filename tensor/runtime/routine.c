@@ -36,14 +36,20 @@ tn_status tn_routine_run(tn_device *device, const tn_routine *routine, const voi
 static void copy_words(const tn_device *device, u64 *to, const u64 *from, int64_t words) {
 #pragma omp parallel for num_threads(device->threads) if (words > COPIED_WORDS)
   for (int64_t first = 0; first < words; first += COPIED_WORDS)
-    memcpy(to + first, from + first, sizeof *to * (size_t)(words - first < COPIED_WORDS ? words - first : COPIED_WORDS));
+    memcpy(to + first, from + first,
+           sizeof *to * (size_t)(words - first < COPIED_WORDS ? words - first : COPIED_WORDS));
 }
 
 /* On the host, whole tiles that keep their order are one run of memory. */
 tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *error) {
   u64 tile = (u64)tn_tile_items(device);
-  copy_job job = {copy->to,         copy->from, copy->to_index, copy->from_index, (u64)copy->words,
-                  copy->to_rows ? 1 : tile, copy->from_rows ? 1 : tile};
+  copy_job job = {copy->to,
+                  copy->from,
+                  copy->to_index,
+                  copy->from_index,
+                  (u64)copy->words,
+                  copy->to_rows ? 1 : tile,
+                  copy->from_rows ? 1 : tile};
   int64_t items = copy->items;
   if (items <= 0 || copy->words <= 0) return TN_OK;
   if (!device->gpu && !job.to_index && !job.from_index && job.to_tile == job.from_tile) {

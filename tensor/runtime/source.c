@@ -13,7 +13,7 @@ typedef struct printing {
 } printing;
 
 static void print_kernel(printing *p, tn_loaded *loaded, const char *name, bool by_width) {
-  const tn_code *code = tn_lower_kernel(&p->arena, loaded->kernel, p->target, (tn_lengths){0});
+  const tn_code *code = tn_lower_kernel(&p->arena, loaded->kernel, p->target, (tn_lengths){});
   FILE *file = p->files[by_width && code->lane_bits == 64];
   loaded->cost = tn_code_cost(code);
   loaded->lanes = code->lanes;

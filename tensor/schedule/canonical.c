@@ -15,14 +15,14 @@ tn_graph *tn_adopt(tn_arena *arena, tn_graph *built) {
   tn_error error;
   if (tn_graph_status(built, &error) || !built) {
     tn_graph_free(built);
-    tn_arena_escape(arena, error.status, (tn_site){0}, "%s", error.message);
+    tn_arena_escape(arena, error.status, (tn_site){}, "%s", error.message);
   }
   tn_graph whole = *built;
   tn_arena_absorb(arena, &built->arena);
   tn_graph_free(built);
   tn_graph *kept = TN_NEW(arena, tn_graph, 1);
   *kept = whole;
-  kept->arena = (tn_arena){0};
+  kept->arena = (tn_arena){};
   return kept;
 }
 

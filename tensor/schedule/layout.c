@@ -2,6 +2,8 @@
  * overlap share their place. An output without memory is a temporary too, if something else is computed from it. */
 #include "tensor/schedule/schedule.h"
 
+#include <stdckdint.h>
+
 enum { ALIGNMENT = 256, UNUSED = -1 };
 
 typedef struct tn_lodging lodging;
@@ -14,9 +16,7 @@ tn_layout_plan tn_new_layout_plan(tn_arena *arena, const tn_schedule *schedule) 
 uint64_t tn_buffer_bytes(const tn_buffer *buffer, tn_lengths lengths) {
   const uint64_t limit = (uint64_t)1 << 50;
   uint64_t bytes;
-  return __builtin_mul_overflow(buffer->bytes, (uint64_t)tn_resolve(lengths, buffer->extent), &bytes) || bytes > limit
-             ? limit
-             : bytes;
+  return ckd_mul(&bytes, buffer->bytes, (uint64_t)tn_resolve(lengths, buffer->extent)) || bytes > limit ? limit : bytes;
 }
 
 const tn_node *tn_verdict_at(const tn_schedule *schedule, int buffer) {

@@ -52,7 +52,7 @@ static void add_write(planner *p, tn_write write) {
 
 /* The window of an operand whose cells a node shows in their own order. It does not exist for any other node. */
 static tn_window seen_through(const tn_graph *graph, const tn_node *node, tn_window window) {
-  if (node->op != TN_OP_RESHAPE && node->op != TN_OP_VIEW && node->op != TN_OP_KEEP) return (tn_window){0};
+  if (node->op != TN_OP_RESHAPE && node->op != TN_OP_VIEW && node->op != TN_OP_KEEP) return (tn_window){};
   tn_shape source = tn_operand(graph, node, 0)->shape;
   tn_window inner = window;
   if (node->op == TN_OP_RESHAPE && tn_is_contiguous(&window, node->shape)) {
@@ -65,14 +65,14 @@ static tn_window seen_through(const tn_graph *graph, const tn_node *node, tn_win
     while (own < node->shape.rank && node->shape.extent[own] == 1) own++;
     if (axis == source.rank) break;
     const tn_view_axis *along = node->op == TN_OP_VIEW ? &tn_view_axes(node)[axis] : NULL;
-    if (along && along->start) return (tn_window){0};
+    if (along && along->start) return (tn_window){};
     if (source.extent[axis] == 1) continue;
     if (own == node->shape.rank || node->shape.extent[own] != source.extent[axis] ||
         (along && (along->from != own || along->step != 1)))
-      return (tn_window){0};
+      return (tn_window){};
     inner.strides[axis] = window.strides[own++];
   }
-  return own == node->shape.rank ? inner : (tn_window){0};
+  return own == node->shape.rank ? inner : (tn_window){};
 }
 
 /* Why a stored value cannot have this window for its home, or NULL. */
@@ -116,7 +116,7 @@ static bool splits(const planner *p, const tn_node *node) {
 
 static void compute(planner *p, tn_write write) {
   const tn_node *node = &p->s.graph->nodes[write.value];
-  tn_window inner = write.ends ? (tn_window){0} : seen_through(p->s.graph, node, write.to);
+  tn_window inner = write.ends ? (tn_window){} : seen_through(p->s.graph, node, write.to);
   if (inner.exists) {
     deliver(p, (tn_write){node->operands[0], .to = inner});
   } else if (!write.ends && splits(p, node)) {

@@ -100,7 +100,7 @@ typedef struct tn_layout_plan {
   struct tn_lodging {
     uint64_t offset, bytes;
     int first, last; /* the kernels that use it; the first is -1 if it needs no lodging */
-  } * lodgings;      /* for each buffer */
+  } *lodgings;       /* for each buffer */
   uint64_t bytes;
   uint64_t zeros;    /* the bytes that stand in for inputs without memory */
   uint64_t verdicts; /* and those that each check reports in, in its turn */

@@ -43,7 +43,7 @@ void *tn_arena_take(tn_arena *arena, size_t count, size_t size) {
     size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
     chunk = calloc(1, sizeof *chunk + capacity);
     if (!chunk && !arena->escape) return NULL;
-    if (!chunk) tn_arena_escape(arena, TN_NO_MEMORY, (tn_site){0}, "out of memory while processing a graph");
+    if (!chunk) tn_arena_escape(arena, TN_NO_MEMORY, (tn_site){}, "out of memory while processing a graph");
     chunk->older = arena->chunks;
     chunk->capacity = capacity;
     arena->chunks = chunk;

@@ -14,8 +14,8 @@ typedef struct tn_arena {
 
 /* Runs `work`, and returns the status with which it escaped, if it did. */
 tn_status tn_arena_attempt(tn_arena *arena, void (*work)(void *context), void *context, tn_error *error);
-_Noreturn void tn_arena_escape(tn_arena *arena, tn_status status, tn_site site, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+[[gnu::format(printf, 4, 5)]] [[noreturn]] void tn_arena_escape(tn_arena *arena, tn_status status, tn_site site,
+                                                                const char *format, ...);
 
 /* Zeroed memory. Outside an attempt, failure returns NULL. */
 void *tn_arena_take(tn_arena *arena, size_t count, size_t size);

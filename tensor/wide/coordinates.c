@@ -11,7 +11,7 @@ static int64_t common_factor(int64_t a, int64_t b) { return b ? common_factor(b,
 static int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 
 tn_coordinate tn_at_constant(const tn_puller *w, int64_t place) {
-  tn_coordinate made = {0};
+  tn_coordinate made = {};
   EACH_LANE (i) made.fixed[i] = place;
   return made;
 }
@@ -98,7 +98,7 @@ static tn_lane quotient(tn_puller *w, tn_lane value, int64_t divisor) {
 /* The base is first moved up to the last lane, so that it is not negative if any lane is in range. Then either the
  * divisor divides it, or the lanes are too close together to be split. */
 tn_coordinate tn_at_divide(tn_puller *w, tn_coordinate *place, int64_t divisor) {
-  tn_coordinate whole = *place, rest = {0};
+  tn_coordinate whole = *place, rest = {};
   int64_t least = INT64_MAX, most = INT64_MIN, multiple = whole.multiple;
   EACH_LANE (i) {
     least = whole.fixed[i] < least ? whole.fixed[i] : least;
@@ -111,7 +111,7 @@ tn_coordinate tn_at_divide(tn_puller *w, tn_coordinate *place, int64_t divisor) 
     *place = tn_at_value(w, times, 1);
     return tn_at_value(w, OP(SUB, value, BY(MUL, times, (uint64_t)divisor)), 1);
   }
-  *place = (tn_coordinate){0};
+  *place = (tn_coordinate){};
   if (whole.base) {
     tn_lane base = BY(ADD, whole.base, (uint64_t)moved), times = quotient(w, base, divisor);
     *place = tn_at_value(w, times, exact ? multiple / divisor : 1);
@@ -126,7 +126,7 @@ tn_coordinate tn_at_divide(tn_puller *w, tn_coordinate *place, int64_t divisor) 
 }
 
 tn_coordinate tn_flat_index(tn_puller *w, tn_shape shape, const tn_point *point) {
-  tn_coordinate index = {0};
+  tn_coordinate index = {};
   if (point->has_flat) return point->flat;
   for (int axis = 0; axis < shape.rank; axis++)
     index = tn_at_sum(w, index, point->at[axis], tn_span(shape, axis + 1, shape.rank));
@@ -155,7 +155,7 @@ tn_address tn_element_of(tn_puller *w, const tn_node *node, const tn_point *poin
 
 tn_address tn_address_of(tn_puller *w, const tn_node *node, const tn_point *point) {
   const int64_t *strides = node->op == TN_OP_CONSTANT ? NULL : tn_strides_of(node);
-  tn_coordinate index = {0};
+  tn_coordinate index = {};
   for (int axis = 0; strides && axis < node->shape.rank; axis++)
     index = tn_at_sum(w, index, point->at[axis], strides[axis]);
   return tn_element_of(w, node, point, strides ? index : tn_flat_index(w, node->shape, point));

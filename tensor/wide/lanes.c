@@ -45,7 +45,7 @@ static tn_lane one_lane(tn_puller *w, tn_address aside, tn_lane lane) {
 
 tn_lane_turn tn_begin_each_lane(tn_puller *w, const tn_point *point, tn_stretch *run, tn_lane *outer) {
   tn_lane_turn turn = {*point, .exists = point->lanes};
-  tn_address aside[TN_DIMENSIONS] = {0}, mask = {0}, begin = {0}, end = {0};
+  tn_address aside[TN_DIMENSIONS] = {}, mask = {}, begin = {}, end = {};
   int64_t steps[TN_DIMENSIONS];
   for (int d = 0; d < TN_DIMENSIONS; d++) {
     tn_coordinate place = *tn_along_dimension(&turn.point, d);
@@ -79,7 +79,7 @@ void tn_load_turned(tn_puller *w, const tn_node *input, const tn_point *points, 
         next.offset != BY(ADD, first.offset, (uint64_t)i * (uint64_t)first.size))
       return;
   }
-  tn_lanes square = {0};
+  tn_lanes square = {};
   for (int i = 0; i < w->code->lanes; i++) {
     tn_address row = {first.memory, first.size, BY(ADD, first.offset, (uint64_t)i * first.stride),
                       .stride = (uint64_t)first.size};

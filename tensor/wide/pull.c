@@ -56,10 +56,10 @@ static tn_lane pull_leaf(tn_puller *w, const tn_node *node, const tn_point *p) {
 }
 
 static tn_lanes pull_cellwise(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes operands[3], result = {0};
+  tn_lanes operands[3], result = {};
   for (int which = 0; which < node->operand_count; which++) operands[which] = tn_pull(w, node->operands[which], points);
   EACH_POINT (i, points) {
-    tn_lane cells[3] = {0};
+    tn_lane cells[3] = {};
     for (int which = 0; which < node->operand_count; which++) cells[which] = operands[which].at[i];
     result.at[i] = tn_lower_cellwise(w->code, w->graph, node, cells);
   }
@@ -82,7 +82,7 @@ static tn_lanes pull_where(tn_puller *w, int id, tn_points *from, const tn_lanes
 static tn_lanes pull_view(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_shape source = tn_operand(w->graph, node, 0)->shape;
   tn_points from = tn_blank_points(w, points);
-  tn_lanes shown = {0};
+  tn_lanes shown = {};
   EACH_POINT (i, points) {
     shown.at[i] = tn_code_truth(w->code, true);
     for (int axis = 0; axis < source.rank; axis++) {
@@ -104,7 +104,7 @@ static void reshape_point(tn_puller *w, tn_shape shape, const tn_point *point, t
   while (theirs > fixed) {
     int64_t cells = 1, source_cells = source.extent[theirs - 1];
     int first = theirs - 1;
-    tn_coordinate index = {0};
+    tn_coordinate index = {};
     while (cells != source_cells)
       if (cells > source_cells) {
         source_cells *= source.extent[--first];
@@ -132,7 +132,7 @@ static tn_lanes pull_reshape(tn_puller *w, const tn_node *node, tn_points *point
 static tn_lanes pull_concat(tn_puller *w, const tn_node *node, tn_points *points) {
   int axis = (int)node->data[0], split = tn_operand(w->graph, node, 0)->shape.extent[axis];
   tn_points first = tn_copy_points(w, points), second = tn_copy_points(w, points);
-  tn_lanes in_first = {0};
+  tn_lanes in_first = {};
   EACH_POINT (i, points) {
     tn_coordinate *at = &second.at[i].at[axis];
     in_first.at[i] = tn_at_below(w, *at, split);
@@ -159,7 +159,7 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
   tn_points where = tn_blank_points(w, points), from = tn_blank_points(w, points);
   EACH_POINT (i, points) memcpy(where.at[i].at, points->at[i].at, (size_t)index_rank * sizeof(tn_coordinate));
   tn_lanes index = tn_pull(w, node->operands[1], index_rank == node->shape.rank && !points->at->ends ? points : &where);
-  tn_lanes shown = {0};
+  tn_lanes shown = {};
   EACH_POINT (i, points) {
     for (int other = 0; other < source.rank; other++)
       if (other != axis) from.at[i].at[other] = points->at[i].at[other + node->shape.rank - source.rank];
@@ -175,7 +175,7 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
 
 static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_points from = tn_copy_points(w, points);
-  tn_lanes shown = {0};
+  tn_lanes shown = {};
   EACH_POINT (i, points) {
     if (points->at[i].ends != node->operands[0])
       tn_arena_escape(w->code->arena, TN_INVALID, node->site, "this spread was scheduled outside its rows");
@@ -188,7 +188,7 @@ static tn_lanes pull_spread(tn_puller *w, const tn_node *node, tn_points *points
 static tn_lane is_finite(tn_puller *w, tn_lane number) { return BY(LT, BY(AND, number, INT32_MAX), 0x7f800000); }
 
 static tn_lanes pull_rescue(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes values = tn_pull(w, node->operands[0], points), kept = {0};
+  tn_lanes values = tn_pull(w, node->operands[0], points), kept = {};
   tn_lane sound = tn_code_truth(w->code, true);
   EACH_POINT (i, points) {
     sound = OP(AND, sound, is_finite(w, values.at[i]));
@@ -205,7 +205,7 @@ static tn_lanes pull_rescue(tn_puller *w, const tn_node *node, tn_points *points
 }
 
 static tn_lanes compute(tn_puller *w, const tn_node *node, tn_points *points) {
-  tn_lanes result = {0};
+  tn_lanes result = {};
   switch (node->op) {
   case TN_OP_VIEW: return pull_view(w, node, points);
   case TN_OP_RESHAPE: return pull_reshape(w, node, points);
@@ -242,7 +242,7 @@ static void digest_points(tn_puller *w, tn_points *points) {
   points->digests = TN_NEW(w->code->arena, tn_digest, points->count);
   EACH_POINT (i, points) {
     if (!tn_point_varies(w, &points->at[i])) points->at[i].lanes = tn_code_truth(w->code, true);
-    points->digests[i] = tn_digest_add((tn_digest){0}, &points->at[i], sizeof(tn_point));
+    points->digests[i] = tn_digest_add((tn_digest){}, &points->at[i], sizeof(tn_point));
   }
 }
 
@@ -257,7 +257,7 @@ void tn_remember(tn_puller *w, int id, tn_points *points, const tn_lanes *values
 }
 
 tn_lanes tn_pull(tn_puller *w, int id, tn_points *points) {
-  tn_lanes result = {0};
+  tn_lanes result = {};
   int found = 0;
   digest_points(w, points);
   for (; found < points->count; found++) {

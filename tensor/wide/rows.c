@@ -55,7 +55,7 @@ static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_
 }
 
 static void write_in_order(tn_puller *w, const tn_node *scan, int values, tn_points *points, tn_stretch run) {
-  tn_lanes carried = scan ? start_scan(w, scan, points) : (tn_lanes){0};
+  tn_lanes carried = scan ? start_scan(w, scan, points) : (tn_lanes){};
   tn_lane outer;
   tn_coordinate place = tn_begin_run(w, run, 1, &outer);
   points->digests = NULL;
@@ -110,7 +110,7 @@ void tn_write_runs(tn_puller *w, tn_points *points) {
       g->rows_of > 0 ? tn_row_run(w, g->rows_of, points->at, row, extent, g->tail) : tn_whole_run(w, extent);
   EACH_POINT (i, points) {
     tn_point *p = &points->at[i];
-    p->at[axis] = (tn_coordinate){0};
+    p->at[axis] = (tn_coordinate){};
     if (g->rows_of < 0) continue;
     p->row = row;
     p->ends = g->rows_of;

@@ -29,7 +29,7 @@ static bool is_fixed(const tn_puller *w, tn_stretch run) {
 
 tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *outer) {
   *outer = w->code->scope;
-  if (is_fixed(w, run) && w->code->at[run.end].number - 1 < (uint64_t)step) return (tn_coordinate){0};
+  if (is_fixed(w, run) && w->code->at[run.end].number - 1 < (uint64_t)step) return (tn_coordinate){};
   tn_lane counter = tn_code_for(w->code, run.begin, run.end, (uint64_t)step);
   tn_code_expect(w->code, is_fixed(w, run) ? ceil(run.expected / step) : (run.expected + (step - 1) / 2.0) / step);
   return tn_at_value(w, counter, tn_code_is(w->code, run.begin, 0) ? step : 1);
@@ -47,7 +47,7 @@ tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretc
     *p = *base;
     p->at[axis] = tn_at_lanes(w, first, (int64_t)i * lanes);
     if (length > 0 && (length % count == 0 || length % count >= (i + 1) * lanes)) continue;
-    tn_lane within = tn_at_lane_value(w, tn_at_lanes(w, (tn_coordinate){0}, (int64_t)i * lanes));
+    tn_lane within = tn_at_lane_value(w, tn_at_lanes(w, (tn_coordinate){}, (int64_t)i * lanes));
     tn_require(w, p, OP(LT_SMALL, within, OP(SUB, run.end, tn_at_lane_value(w, first))));
   }
   return points;
@@ -102,7 +102,7 @@ static tn_stretch locate(tn_puller *w, const tn_node *node, tn_point *p) {
   tn_shape source = tn_operand(w->graph, node, node->op == TN_OP_RAGGED)->shape;
   tn_coordinate row = p->at[axis];
   for (int later = source.rank - 1; node->op == TN_OP_REDUCE && later > axis; later--) p->at[later] = p->at[later - 1];
-  p->at[axis] = (tn_coordinate){0};
+  p->at[axis] = (tn_coordinate){};
   if (node->op == TN_OP_REDUCE) return tn_whole_run(w, source.extent[axis]);
   tn_stretch run = tn_row_run(w, node->operands[0], p, row, source.extent[axis], false);
   p->row = row;
@@ -114,7 +114,7 @@ static tn_stretch locate(tn_puller *w, const tn_node *node, tn_point *p) {
 /* One cell's parts, folded as far as one vector. */
 static tn_lane fold_to_vector(tn_puller *w, totals t, tn_point base, tn_stretch run) {
   int vectors = TN_PARTS / w->code->lanes;
-  tn_lanes parts = {0}, counted = {0};
+  tn_lanes parts = {}, counted = {};
   tn_lane outer;
   hoist_terms(w, &t, &(tn_points){1, &base});
   for (int i = 0; i < vectors; i++) t.variables.at[i] = new_total(w, &t, true);
@@ -157,7 +157,7 @@ static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
   tn_code_store(w->code, tn_vector_at(w, folded, turn.lane), vector);
   tn_code_close(w->code);
   tn_end_run(w, outer);
-  tn_lanes all = {0};
+  tn_lanes all = {};
   for (int i = 0; i < lanes; i++)
     all.at[i] = BY(AND, tn_code_load(w->code, tn_vector_at(w, folded, WORD(i))), tn_type_mask(t.type));
   for (int half = lanes / 2; half; half /= 2)
@@ -172,7 +172,7 @@ static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
 /* Runs that differ go side by side, for as long as any of them lasts. */
 static void add_uneven_runs(tn_puller *w, const totals *t, tn_points *points, const tn_stretch *runs) {
   tn_lane counter = tn_code_for(w->code, WORD(0), WORD(INT32_MAX), 1), going = tn_code_truth(w->code, false);
-  tn_lanes counted = {0};
+  tn_lanes counted = {};
   tn_code_expect(w->code, runs->expected);
   EACH_POINT (i, points) {
     tn_point *p = &points->at[i];
@@ -192,7 +192,7 @@ static tn_lanes fold_in_order(tn_puller *w, const tn_node *node, const tn_points
   totals t = start_totals(w, node);
   w->reading_ahead = node->op == TN_OP_RAGGED && !tn_axis_of(node);
   tn_points points = tn_copy_points(w, cells);
-  tn_stretch runs[TN_MAX_POINTS] = {0};
+  tn_stretch runs[TN_MAX_POINTS] = {};
   bool even = true;
   EACH_POINT (i, cells) {
     t.variables.at[i] = new_total(w, &t, tn_point_varies(w, &cells->at[i]));
@@ -217,7 +217,7 @@ static tn_lanes fold_in_order(tn_puller *w, const tn_node *node, const tn_points
 
 tn_lanes tn_pull_fold(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_points bases = tn_copy_points(w, points);
-  tn_lanes result = tn_is_along_last(node) ? (tn_lanes){0} : fold_in_order(w, node, points);
+  tn_lanes result = tn_is_along_last(node) ? (tn_lanes){} : fold_in_order(w, node, points);
   EACH_POINT (i, points) {
     if (tn_is_along_last(node))
       result.at[i] =

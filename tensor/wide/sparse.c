@@ -82,7 +82,7 @@ void tn_write_turned(tn_puller *w, tn_points *rows) {
   sum_outputs(w, node, rows->at, turned, sums, first);
   for (int which = 0; which < sums.vectors; which++) {
     tn_points points = square(w, rows, which, run, first);
-    tn_lanes cells = {0};
+    tn_lanes cells = {};
     for (int i = 0; i < lanes; i++) cells.at[i] = tn_code_load(w->code, in_column(w, sums, WORD(i), which));
     tn_transpose_lanes(w, &cells);
     tn_remember(w, w->geometry->rows_of, &points, &cells);

@@ -68,7 +68,7 @@ static int cells_after_lanes(const tn_geometry *g) {
 /* Moves a point to its vector of a block. `remaining` is how many of the block's cells exist, unless all do. */
 static void spread_lanes(tn_puller *w, tn_point *p, int vector, tn_lane remaining) {
   const tn_geometry *g = w->geometry;
-  tn_coordinate cell = tn_at_lanes(w, (tn_coordinate){0}, (int64_t)vector * w->code->lanes), place = cell;
+  tn_coordinate cell = tn_at_lanes(w, (tn_coordinate){}, (int64_t)vector * w->code->lanes), place = cell;
   for (int d = g->rank - 1; d > g->lanes; d--) *tn_along_dimension(p, d) = tn_at_divide(w, &place, g->extent[d]);
   *tn_along_dimension(p, g->lanes) = tn_at_sum(w, *tn_along_dimension(p, g->lanes), place, 1);
   if (!remaining || (tn_code_is_constant(w->code, remaining) &&

@@ -105,7 +105,7 @@ static tn_status compare_restored(trial *t, tn_error *error) {
   void *saved = sim_batch_save(t->sides[0].batch, &size, error);
   tn_status status = saved ? sim_batch_restore(t->sides[1].batch, saved, size, error) : error->status;
   free(saved);
-  tn_error refusals[2] = {0};
+  tn_error refusals[2] = {};
   for (int i = 0; i < 2 && !status; i++) {
     side *s = &t->sides[i];
     TN_TRY(sim_batch_sample(s->batch, s->actions, error));

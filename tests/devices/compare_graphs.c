@@ -29,7 +29,7 @@ static tn_status compare_graph(tn_device *const devices[2], uint64_t seed, int o
 
 /* The last graph is a small one, so that the interpreter can afford the largest batch. Without one, it is left out. */
 static int count_failures(tn_device *const devices[2], uint64_t first, uint64_t count, int64_t largest) {
-  bool covered[TN_OP_OUTPUT + 1] = {0};
+  bool covered[TN_OP_OUTPUT + 1] = {};
   int failures = 0;
   for (uint64_t i = 0; i < count + (largest > 0); i++) {
     tn_error error;

@@ -24,7 +24,7 @@ static void fill_cells(const random_port *port, unsigned char *row, int64_t cell
 }
 
 static buffer prepare(const random_port *port, int64_t batch, uint64_t *random) {
-  buffer b = {0};
+  buffer b = {};
   int64_t cells = port->shape.extent[0] == TN_ANY ? TABLE_LENGTH : tn_cells(port->shape);
   size_t row =
       port->layout == TN_PACKED ? tn_format_bytes(TN_AS_BITS, cells) : (size_t)(cells * tn_type_bytes(port->type));

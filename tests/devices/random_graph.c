@@ -77,7 +77,7 @@ static tn_value some_index(grower *g, int range, tn_shape shape) {
 }
 
 tn_value constant(grower *g, tn_type type, tn_shape shape) {
-  static _Thread_local char data[8 * WIDE_CELLS];
+  static thread_local char data[8 * WIDE_CELLS];
   for (int64_t i = 0; i < tn_cells(shape); i++) {
     uint64_t cell = random_cell(&g->random, type);
     memcpy(data + i * tn_type_bytes(type), &cell, (size_t)tn_type_bytes(type));

@@ -6,7 +6,7 @@
 static int outcome(const table *t, int slot, int site) { return t->out.chance[slot * RACE_SITES + site]; }
 
 static void assert_spread(const table *t, int site, const double *shares) {
-  int counts[5] = {0};
+  int counts[5] = {};
   for (int slot = 0; slot < t->size; slot++) counts[1 + outcome(t, slot, site)]++;
   cr_assert_eq(counts[0], 0);
   for (int i = 0; i < 4; i++)
@@ -42,7 +42,7 @@ Test(chance, recorded_outcomes_explain_every_reward_and_turn) {
     for (int slot = 0; slot < SIZE; slot++) {
       race_position *m = &model[slot];
       int die = outcome(&t, slot, DIE_SITE), gained = t.actions[slot] == ROLL ? die : 1;
-      float rewards[RACE_PLAYERS] = {0};
+      float rewards[RACE_PLAYERS] = {};
       rewards[m->to_play] = (float)gained;
       m->points[m->to_play] += gained;
       bool over = m->points[m->to_play] >= 10;

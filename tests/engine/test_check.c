@@ -238,7 +238,7 @@ Test(check, moves_are_not_named_when_names_are_wrong) {
 }
 
 Test(check, finds_a_miscompiled_kernel) {
-  _Static_assert(SAME_MOVER == 20, "the faulty compiler knows it by its number");
+  static_assert(SAME_MOVER == 20, "the faulty compiler knows it by its number");
   cr_assert(!setenv("SIMUL_CC", FIXTURES "/faulty_cc", true));
   sim_findings findings = check_and_free(open_filling(NONE, ""), an_instant);
   cr_assert(findings.problem_count);

@@ -11,7 +11,7 @@ Test(logits, legal_actions_are_drawn_by_their_softmax) {
   table_play_numbers(&t, "0 0 0 0 0 0");
   for (int slot = 0; slot < GAMES; slot++) memcpy(logits[slot], row, sizeof row);
   assert_ok(sim_batch_sample_logits(t.batch, *logits, t.actions, &last_error));
-  double total = 0, counts[COLUMNS] = {0};
+  double total = 0, counts[COLUMNS] = {};
   for (int column = 1; column < COLUMNS; column++) total += exp((double)row[column]);
   for (int slot = 0; slot < GAMES; slot++) counts[t.actions[slot]]++;
   cr_assert(counts[0] == 0 && counts[3] == 0);
@@ -43,7 +43,7 @@ Test(logits, a_game_draws_the_same_in_any_batch) {
 }
 
 Test(logits, there_is_no_action_once_finished_or_without_a_usable_logit) {
-  const float usable[9] = {0}, unusable[9] = {NAN};
+  const float usable[9] = {}, unusable[9] = {NAN};
   table t = table_single("tic_tac_toe");
   assert_ok(sim_batch_sample_logits(t.batch, unusable, t.actions, &last_error));
   cr_assert_eq(*t.actions, -1);

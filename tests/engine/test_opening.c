@@ -68,7 +68,7 @@ Test(opening, a_mistake_in_the_rules_names_its_file_and_line) {
 }
 
 static tn_value three_actions(const sim_state *s) { return tn_eq(s->field[0], 0); }
-static tn_value nothing(const sim_state *s) { return (tn_value){0}; }
+static tn_value nothing(const sim_state *s) { return (tn_value){}; }
 static void retyping(sim_state *s, tn_value action) { s->field[1] = action; }
 
 static const char *nine_players(sim_setup *setup, const int *option, int max_plies) {

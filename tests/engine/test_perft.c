@@ -23,7 +23,7 @@ Test(perft, counts_turns_or_actions) {
   for (int turns = 0; turns < 2; turns++)
     for (int depth = 0; depth <= 11; depth++)
       cr_assert_eq(perft(game, (sim_perft_options){depth, turns, .batch = 5, .machine.device = "interpreter"}),
-                   count_race((race_position){0}, depth, turns), "depth %d, turns %d", depth, turns);
+                   count_race((race_position){}, depth, turns), "depth %d, turns %d", depth, turns);
   sim_game_free(game);
 }
 

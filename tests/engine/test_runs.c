@@ -74,7 +74,7 @@ Test(runs, shards_add_up_and_seeds_differ) {
   cr_assert_eq(run(game, (sim_run_options){300}).checksum + run(game, (sim_run_options){700, 300}).checksum, whole);
   cr_assert_neq(run(game, (sim_run_options){1000, .seed = 1ULL << 40}).checksum, whole);
   cr_assert_neq(run(game, (sim_run_options){1000, 1ULL << 40}).checksum, whole);
-  cr_assert_eq(run(game, (sim_run_options){0}).steps, 0);
+  cr_assert_eq(run(game, (sim_run_options){}).steps, 0);
   sim_game_free(game);
 }
 
@@ -95,8 +95,8 @@ static void count_result(const table *t, int slot, const float *gained, sim_summ
 static void assert_stepping_matches_run(sim_game *game) {
   enum { SIZE = 13, FIRST = 1000, GAMES = 40 };
   table t = table_for(game, (sim_batch_options){SIZE, 4, FIRST});
-  sim_summary stepped = {0}, expected = run(game, (sim_run_options){GAMES, FIRST, 4});
-  float gained[GAMES][SIM_MAX_PLAYERS] = {0};
+  sim_summary stepped = {}, expected = run(game, (sim_run_options){GAMES, FIRST, 4});
+  float gained[GAMES][SIM_MAX_PLAYERS] = {};
   while (stepped.games < GAMES) {
     uint64_t numbers[SIZE];
     memcpy(numbers, t.out.game_number, sizeof numbers);

@@ -124,7 +124,7 @@ Test(slots, a_fork_needs_the_same_game_and_real_slots) {
 Test(slots, playouts_follow_the_odds_and_leave_the_batch_alone) {
   enum { SIZE = 4000 };
   table t = table_open("tic_tac_toe", (sim_batch_options){SIZE, .manual_reset = true});
-  int32_t plies[SIZE], again[SIZE], first[SIZE] = {0};
+  int32_t plies[SIZE], again[SIZE], first[SIZE] = {};
   table_set(&t, 0, "xx./oox/xo. x");
   assert_ok(sim_batch_fork(t.batch, NULL, t.batch, first, SIZE, &last_error));
   table_set(&t, 0, "xxx/oo./... o");

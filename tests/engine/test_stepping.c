@@ -117,7 +117,7 @@ Test(stepping, a_deferred_error_freezes_the_batch_until_it_is_read) {
 Test(stepping, a_slots_games_are_numbered_a_batch_apart) {
   const uint64_t first = (1ULL << 40) - 20;
   table t = table_open("tic_tac_toe", (sim_batch_options){7, .first_game = first});
-  uint64_t finished[7] = {0};
+  uint64_t finished[7] = {};
   for (int step = 0; step < 100; step++) {
     table_step_at_random(&t, 1);
     for (int slot = 0; slot < 7; slot++) {

@@ -33,7 +33,7 @@ static void compare_slot(table *t, int slot, const naive *game) {
 
 /* Compares the masks on the way. Most games shun the last action, which is often a pass, so that they go on longer. */
 static int choose(table *t, int slot, const naive_rules *rules, naive *game, unsigned *seed) {
-  int choices[MOST_CELLS + 1] = {0}, count = 0, actions = t->info->actions;
+  int choices[MOST_CELLS + 1] = {}, count = 0, actions = t->info->actions;
   for (int action = 0; action < actions; action++) {
     bool allowed = !game->ending && rules->allows(game, action);
     if (allowed != t->legal[slot * actions + action])

@@ -17,7 +17,7 @@ static int paint(const naive *game, board *b, int row, int column, char mark, bo
 /* Removes the chain of `mark` through a point if it has no liberty, and says whether it did. */
 static bool capture(const naive *game, board *b, int row, int column, char mark) {
   board painted = *b;
-  bool borders[128] = {0};
+  bool borders[128] = {};
   if (!paint(game, &painted, row, column, mark, borders) || borders[EMPTY]) return false;
   for (int i = 0; i < game->rows * game->columns; i++)
     if (painted.cell[i] == '#') b->cell[i] = EMPTY;
@@ -53,7 +53,7 @@ static void count_areas(naive *game) {
   board painted = game->now;
   game->score[0] = game->score[1] = 0;
   for (int i = 0; i < game->rows * game->columns; i++) {
-    bool borders[128] = {0};
+    bool borders[128] = {};
     int region = paint(game, &painted, i / game->columns, i % game->columns, EMPTY, borders);
     if (game->now.cell[i] != EMPTY) game->score[game->now.cell[i] == 'o']++;
     else if (borders['x'] != borders['o']) game->score[borders['o']] += (float)region;

@@ -136,7 +136,7 @@ Test(game_2048, random_games_end_with_the_published_largest_tiles) {
   enum { SLOTS = 2000, ROUNDS = 50 };
   static const int published[] = {[4] = 13300, 338969, 1872573, 2382743, 391386, 951};
   table t = table_open("2048", (sim_batch_options){SLOTS, .manual_reset = true});
-  int counts[PLANES + 1] = {0};
+  int counts[PLANES + 1] = {};
   for (int round = 0; round < ROUNDS; round++) {
     assert_ok(sim_batch_reset(t.batch, NULL, &t.out, &last_error));
     while (!table_all_finished(&t)) {

@@ -65,7 +65,7 @@ static int most_pips(board b, int from, int die, int next, int more) {
 }
 
 static void find_naively(const board *b, const int dice[2], int left, bool legal[ACTIONS]) {
-  int pips[ACTIONS] = {0}, most = 0;
+  int pips[ACTIONS] = {}, most = 0;
   for (int from = 1; from <= BAR; from++)
     for (int i = 0; i < 2; i++) {
       int action = 6 * (BAR + 1 - from) + dice[i] - 1;
@@ -77,7 +77,7 @@ static void find_naively(const board *b, const int dice[2], int left, bool legal
 
 /* A few checkers, mostly near home, among many blocks: the kind of position in which the order of play matters. */
 static board cramped_board(unsigned *seed) {
-  board b = {0};
+  board b = {};
   int reach = (int[]){6, 9, 13, BAR}[rand_r(seed) % 4];
   for (int i = rand_r(seed) % 5; i >= 0; i--) b.mine[1 + rand_r(seed) % reach]++;
   if (reach == BAR) b.mine[BAR] = b.mine[BAR] ? b.mine[BAR] : rand_r(seed) % 3;
@@ -162,7 +162,7 @@ Test(backgammon, gammons_pay_double_and_backgammons_treble) {
 Test(backgammon, rolls_are_fair_and_the_opening_is_never_a_double) {
   enum { SLOTS = 18000 };
   table t = table_open("backgammon", (sim_batch_options){SLOTS});
-  int openings[36] = {0}, rolls[36] = {0};
+  int openings[36] = {}, rolls[36] = {};
   assert_ok(sim_batch_reset(t.batch, NULL, &t.out, &last_error));
   for (int slot = 0; slot < SLOTS; slot++) openings[table_drawn(&t, slot, "opening")]++;
   table_step_at_random(&t, 2);
@@ -188,7 +188,7 @@ Test(backgammon, the_opponent_sees_the_movers_board_without_the_dice) {
   float seen[34], expected[34] = {[0] = 3, [2] = -1, [24] = 1, -2, 11, -12, [31] = 3};
   cr_assert_arr_eq(t.observation, expected, sizeof expected);
   sim_outputs outputs = {.observation = seen, .format = TN_AS_F32};
-  assert_ok(sim_batch_observe(t.batch, &(int32_t){0}, &outputs, &last_error));
+  assert_ok(sim_batch_observe(t.batch, &(int32_t){}, &outputs, &last_error));
   expected[31] = 0;
   cr_assert_arr_eq(seen, expected, sizeof expected);
   table_close(&t);

@@ -56,7 +56,7 @@ Test(pig, the_die_is_fair_and_a_fork_cannot_foresee_it) {
   assert_ok(sim_batch_fork(search.batch, NULL, real.batch, NULL, SLOTS, &last_error));
   table_play(&real, "roll");
   table_play(&search, "roll");
-  int faces[6] = {0}, foreseen = 0;
+  int faces[6] = {}, foreseen = 0;
   for (int slot = 0; slot < SLOTS; slot++) {
     faces[table_drawn(&real, slot, "die")]++;
     foreseen += table_drawn(&real, slot, "die") == table_drawn(&search, slot, "die");

@@ -107,7 +107,7 @@ Test(poker, kuhn_is_worth_minus_one_eighteenth_to_the_first_player) {
 static void expect_fair_deals(const char *spec, int suits) {
   enum { GAMES = 60000 };
   table t = table_open(spec, (sim_batch_options){GAMES, .manual_reset = true});
-  int sites = t.info->chance_site_count, *deals = zeroed(GAMES, sizeof *deals), counts[27] = {0};
+  int sites = t.info->chance_site_count, *deals = zeroed(GAMES, sizeof *deals), counts[27] = {};
   assert_ok(sim_batch_reset(t.batch, NULL, &t.out, &last_error));
   const int32_t *cards = t.out.chance;
   for (int i = 0; i < GAMES; i++, cards += sites) deals[i] = cards[0] + 3 * cards[1];

@@ -14,7 +14,7 @@ extern tn_error last_error;
 #define assert_ok(call) cr_assert_eq(call, TN_OK, "%s", last_error.message)
 #define assert_refused(failed, expected, words)                                                        \
   do {                                                                                                 \
-    last_error = (tn_error){0};                                                                        \
+    last_error = (tn_error){};                                                                         \
     cr_assert(failed, "accepted, instead of refused with '%s'", words);                                \
     cr_assert(last_error.status == (expected) && strstr(last_error.message, words),                    \
               "expected '%s', not status %d with '%s'", words, last_error.status, last_error.message); \

@@ -90,7 +90,7 @@ Test(cache, a_missing_or_failing_compiler_is_named) {
   write_text(inside("compiler").letters, "w", "#!/bin/sh\necho out of ink >&2\nexit 1\n");
   assert_refused(triple(), TN_UNAVAILABLE, "out of ink");
   setenv("SIMUL_CC", "no-such-compiler", true);
-  assert_refused(triple(), TN_UNAVAILABLE, "apt-get install gcc");
+  assert_refused(triple(), TN_UNAVAILABLE, "install GCC");
 }
 
 Test(cache, shipped_games_need_no_compiler) {

@@ -35,7 +35,7 @@ Test(cells, floats_become_integers_by_truncating_and_saturating) {
   ON_BOTH (device) {
     int8_t narrow[6];
     uint8_t positive[6];
-    float largest[6] = {0};
+    float largest[6] = {};
     run_graph(device, graph, 6, {(void *)given}, {narrow}, {positive}, {largest});
     cr_assert_arr_eq(narrow, ((int8_t[]){-1, 1, 127, -128, 0, 127}), 6);
     cr_assert_arr_eq(positive, ((uint8_t[]){0, 1, 255, 0, 0, 255}), 6);

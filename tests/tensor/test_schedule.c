@@ -13,7 +13,7 @@ typedef struct told {
 
 /* Frees the graph. */
 static told tell(tn_graph *graph) {
-  told t = {0};
+  told t = {};
   FILE *file = fmemopen(t.text, sizeof t.text, "w");
   tn_device *device = tn_device_open(NULL, &last_error);
   assert_ok(tn_explain(device, graph, &(tn_question){.text = file}, &t.report, &last_error));

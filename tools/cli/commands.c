@@ -20,10 +20,13 @@ static tn_status help(const cli_request *request, tn_error *error);
 static const cli_command commands[] = {
     {"games", "[OPTION...]", "List the games, with their options and shapes", cli_games, 0, 0, REPORTS},
     {"run", "GAME --games N [OPTION...]", "Play games to their ends and summarise them", cli_run, 1, 1,
-     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES) | CLI_BIT(CLI_AGENTS) | CLI_BIT(CLI_SHARD) | CLI_BIT(CLI_OUT) | CLI_BIT(CLI_SHARD_GAMES), .opens_game = true},
-    {"inspect", "DIR [OPTION...]", "Summarise a data set", cli_inspect, 1, 1, COMPUTES | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_VERIFY)},
-    {"import", "GAME FILE... --out DIR [OPTION...]", "Turn PGN, SGF or move lists into a data set", cli_import, 2, INT_MAX,
-     COMPUTES | CLI_BIT(CLI_OUT), .opens_game = true},
+     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES) | CLI_BIT(CLI_AGENTS) | CLI_BIT(CLI_SHARD) | CLI_BIT(CLI_OUT) |
+         CLI_BIT(CLI_SHARD_GAMES),
+     .opens_game = true},
+    {"inspect", "DIR [OPTION...]", "Summarise a data set", cli_inspect, 1, 1,
+     COMPUTES | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_VERIFY)},
+    {"import", "GAME FILE... --out DIR [OPTION...]", "Turn PGN, SGF or move lists into a data set", cli_import, 2,
+     INT_MAX, COMPUTES | CLI_BIT(CLI_OUT), .opens_game = true},
     {"export", "DIR --format NAME [OPTION...]", "Write a data set as text, or as training arrays", cli_export, 1, 1,
      (COMPUTES & ~REPORTS) | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_FORMAT) | CLI_BIT(CLI_OUT)},
     {"show", "GAME [OPTION...]", "Play some moves and draw the board", cli_show, 1, 1,

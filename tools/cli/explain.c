@@ -81,7 +81,7 @@ static void print_explanation(const cli_request *request, const explanation *e) 
 }
 
 tn_status cli_explain(const cli_request *request, tn_error *error) {
-  explanation e = {0};
+  explanation e = {};
   tn_status status = examine(request, &e, error);
   if (!status && request->text[CLI_JSON]) status = cli_print_json(explanation_json(request, &e), error);
   else if (!status) print_explanation(request, &e);

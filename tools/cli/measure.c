@@ -93,7 +93,7 @@ typedef struct rig {
 static tn_status plan(const cli_trial *trial, workload *work, tn_error *error) {
   const sim_game_info *info = sim_game_about(trial->game);
   sim_summary summary;
-  TN_TRY(play(trial, GAMES_FOR_THE_LENGTH, (sim_progress){0}, &summary, error));
+  TN_TRY(play(trial, GAMES_FOR_THE_LENGTH, (sim_progress){}, &summary, error));
   tn_format format = info->observation_type == TN_F32 ? TN_AS_F32 : TN_AS_BYTES;
   *work = (workload){trial,
                      {[OBSERVATION] = tn_format_bytes(format, tn_cells(info->observation_shape)),
@@ -251,7 +251,7 @@ static int64_t candidate_batch(const workload *work, int candidate) {
 }
 
 static tn_status choose_batch(const workload *work, int64_t *batch, tn_error *error) {
-  cli_speeds best = {0}, tried = {0};
+  cli_speeds best = {}, tried = {};
   for (int candidate = 0; candidate < CANDIDATES; candidate++) {
     int64_t size = candidate_batch(work, candidate);
     if (size == tried.batch) continue;

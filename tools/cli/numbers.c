@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,16 +19,14 @@ typedef struct decimal {
 
 static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-static void multiply(decimal *d, unsigned factor) {
-  d->overflowed |= __builtin_mul_overflow(d->digits, factor, &d->digits);
-}
+static void multiply(decimal *d, unsigned factor) { d->overflowed |= ckd_mul(&d->digits, d->digits, factor); }
 
 /* Appends a run of digits, with any underscores between them, and returns how many there were. */
 static long take_digits(const char **text, decimal *d) {
   long count = 0;
   for (; is_digit(**text); count++) {
     multiply(d, 10);
-    d->overflowed |= __builtin_add_overflow(d->digits, (unsigned)(**text - '0'), &d->digits);
+    d->overflowed |= ckd_add(&d->digits, d->digits, (unsigned)(**text - '0'));
     *text += (*text)[1] == '_' && is_digit((*text)[2]) ? 2 : 1;
   }
   return count;
@@ -46,7 +44,7 @@ static bool take_number(const char **text, decimal *d) {
   if (!take_letter(text, 'e')) return whole || fraction;
   bool negative = take_letter(text, '-');
   if (!negative) take_letter(text, '+');
-  decimal power = {0};
+  decimal power = {};
   if (!take_digits(text, &power) || power.overflowed || power.digits > MOST_EXPONENT) return false;
   d->exponent += negative ? -(long)power.digits : (long)power.digits;
   return whole || fraction;
@@ -68,7 +66,7 @@ static void skip_space(const char **text) {
 }
 
 static bool read_number(const char *text, bool of_bytes, cli_range range, uint64_t *number) {
-  decimal d = {0};
+  decimal d = {};
   skip_space(&text);
   if (!take_number(&text, &d)) return false;
   skip_space(&text);

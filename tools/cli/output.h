@@ -6,14 +6,16 @@
 #include <simul/runtime.h>
 
 /* Zeroed host memory for the program's own small needs, Jansson's included. Exits if there is none. */
-void *cli_allocate(size_t bytes) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]]
+void *cli_allocate(size_t bytes);
 
 typedef struct cli_text {
   char text[128];
 } cli_text;
 
 /* As printf, cut to fit. */
-cli_text cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+cli_text cli_format(const char *format, ...);
 /* "1,234,567" */
 cli_text cli_grouped(uint64_t count);
 /* Three figures and a prefix, ready for a unit: "1.23 M". */
@@ -21,7 +23,8 @@ cli_text cli_scaled(double amount);
 
 /* The start of a line in a two-column report, and a whole line in the manner of printf. */
 void cli_print_label(const char *label);
-void cli_print_row(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void cli_print_row(const char *label, const char *format, ...);
 void cli_print_device(const tn_device *device);
 bool cli_is_cpu(const tn_device *device);
 

@@ -21,7 +21,8 @@ static const flag_row flags[CLI_FLAGS] = {
     [CLI_GAME] = {"--game", "GAME", "the game of the records, where that is a user's"},
     [CLI_FORMAT] = {"--format", "NAME", "pgn, sgf, moves or arrays"},
     [CLI_OUT] = {"--out", "PATH", "where to write"},
-    [CLI_SHARD_GAMES] = {"--shard-games", "N", "the games in each file of a new data set", cli_read_count, {1, 1 << 24}},
+    [CLI_SHARD_GAMES] =
+        {"--shard-games", "N", "the games in each file of a new data set", cli_read_count, {1, 1 << 24}},
     [CLI_VERIFY] = {"--verify", NULL, "read and replay every game"},
     [CLI_SHARD] = {"--shard", "K/M", "play only part K of M, counting from 0"},
     [CLI_POSITION] = {"--position", "TEXT", "start from this position, such as \"x../.o./... x\""},
@@ -103,7 +104,7 @@ static tn_status check_operands(const cli_command *command, const cli_request *r
 }
 
 tn_status cli_request_read(const cli_command *command, int count, char **words, cli_request *request, tn_error *error) {
-  struct option options[CLI_FLAGS + 1] = {0}, *option = options;
+  struct option options[CLI_FLAGS + 1] = {}, *option = options;
   for (int flag = 0; flag < CLI_FLAGS; flag++)
     if (takes(command, flag))
       *option++ = (struct option){flags[flag].name + strlen("--"), flags[flag].value ? required_argument : no_argument,

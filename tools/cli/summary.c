@@ -46,15 +46,18 @@ void cli_print_summary(const cli_request *request, const sim_summary *summary) {
   const char *label = "ended by";
   for (int reason = 1; reason < SIM_ALL_REASONS; reason++) {
     if (!summary->reasons[reason]) continue;
-    cli_print_row(label, "%s: %s", sim_reason_name(request->game, reason), share(summary, summary->reasons[reason]).text);
+    cli_print_row(label, "%s: %s", sim_reason_name(request->game, reason),
+                  share(summary, summary->reasons[reason]).text);
     label = "";
   }
-  if (summary->seconds > 0) cli_print_row("speed", "%ssteps/s for %.3f s", cli_scaled(steps_per_second(summary)).text, summary->seconds);
+  if (summary->seconds > 0)
+    cli_print_row("speed", "%ssteps/s for %.3f s", cli_scaled(steps_per_second(summary)).text, summary->seconds);
   if (summary->seconds > 0) cli_print_device(request->device);
   cli_print_row("checksum", "%s", checksum_text(summary).text);
 }
 
 void cli_tell_of_rules(const cli_request *request) {
   if (sim_game_source(request->game))
-    fprintf(stderr, "simul: the rules file is copied into %s/rules; open the data set with --game\n", request->text[CLI_OUT]);
+    fprintf(stderr, "simul: the rules file is copied into %s/rules; open the data set with --game\n",
+            request->text[CLI_OUT]);
 }

@@ -56,7 +56,7 @@ function(simul_add_game target file)
   foreach(part rules generate kernels)
     target_compile_definitions(${stem}-${part} PRIVATE sim_user_rules=sim_${name}_user_rules)
     target_link_libraries(${stem}-${part} PRIVATE simul::simul)
-    set_target_properties(${stem}-${part} PROPERTIES POSITION_INDEPENDENT_CODE ON C_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
+    set_target_properties(${stem}-${part} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
 
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${stem}-rules> $<TARGET_OBJECTS:${stem}-kernels>)

@@ -8,9 +8,10 @@ endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/simul")
 add_library(simul-python MODULE bridge.c)
-target_link_libraries(simul-python PRIVATE simul_commands "-Wl,--whole-archive" simul "-Wl,--no-whole-archive" -Wl,-Bsymbolic)
+target_link_libraries(simul-python PRIVATE simul_commands simul -Wl,-Bsymbolic)
+set_property(TARGET simul-python PROPERTY LINK_LIBRARY_OVERRIDE_simul WHOLE_ARCHIVE)
 set_target_properties(simul-python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN")
-add_custom_target(simul-python-sources COMMAND ${CMAKE_COMMAND} -E copy_directory "${CMAKE_CURRENT_SOURCE_DIR}/simul" "${package}")
+add_custom_target(simul-python-sources COMMAND ${CMAKE_COMMAND} -E copy_directory_if_different "${CMAKE_CURRENT_SOURCE_DIR}/simul" "${package}")
 add_dependencies(simul-python simul-python-sources)
 
 if(SKBUILD)

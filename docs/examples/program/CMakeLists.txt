@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(bidding LANGUAGES C)
 find_package(simul REQUIRED)
 add_executable(bidding main.c)

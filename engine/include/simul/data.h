@@ -103,10 +103,10 @@ typedef struct sim_loader sim_loader;
 typedef struct sim_loader_options {
   int64_t batch;
   uint64_t seed;
-  int64_t window;  /* keep only this many of the newest games; 0 for all */
-  bool in_order;   /* game after game, and ply after ply */
-  bool unturned;   /* no random symmetries */
-  bool drop_last;  /* leave out a last minibatch that is not full */
+  int64_t window; /* keep only this many of the newest games; 0 for all */
+  bool in_order;  /* game after game, and ply after ply */
+  bool unturned;  /* no random symmetries */
+  bool drop_last; /* leave out a last minibatch that is not full */
   sim_machine machine;
 } sim_loader_options;
 

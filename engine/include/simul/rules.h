@@ -46,8 +46,7 @@ typedef struct sim_grid {
 
 /* A turn of the board is a sum of these, which apply in this order. */
 enum { SIM_TRANSPOSE = 4, SIM_FLIP_ROWS = 2, SIM_FLIP_COLUMNS = 1 };
-#define SIM_EVERY_TURN \
-  { 1, 2, 3, 4, 5, 6, 7 }
+#define SIM_EVERY_TURN {1, 2, 3, 4, 5, 6, 7}
 /* Where a turn takes a cell of a board. */
 int sim_turn_cell(int turn, int rows, int columns, int cell);
 

@@ -7,11 +7,9 @@
 #include <immintrin.h>
 
 #if LANE_BITS == 64
-#define REPEAT(n) \
-  { n, n, n, n }
+#define REPEAT(n) {n, n, n, n}
 #else
-#define REPEAT(n) \
-  { (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n) }
+#define REPEAT(n) {(lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n), (lane)(n)}
 #endif
 
 #define m_any(m) (_mm256_movemask_epi8((__m256i)(m)) != 0)

@@ -14,7 +14,7 @@
 #define m_any(m) ((m) != 0)
 #define m_bits(m) (m)
 #define m_all(m) ((m) == m_splat(1))
-#define m_lane(m, i) ((m) >> (i)&1)
+#define m_lane(m, i) ((m) >> (i) & 1)
 #define m_and BY_WIDTH(_kand_mask16, _kand_mask8)
 #define m_or BY_WIDTH(_kor_mask16, _kor_mask8)
 #define m_xor BY_WIDTH(_kxor_mask16, _kxor_mask8)

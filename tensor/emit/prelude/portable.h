@@ -102,7 +102,7 @@ INLINE word v_fsqrt(word a) {
 #ifdef SHUFFLE
 /* SHUFFLE(from, indices) picks bytes within each 16, and TABLE(low, high) repeats 16 bytes. */
 #define BY_NIBBLES(a, table, shift) \
-  ((SHUFFLE(table, (bytes)(a)&15) << (shift)) + SHUFFLE(table, (bytes)((a) >> 4) & 15))
+  ((SHUFFLE(table, (bytes)(a) & 15) << (shift)) + SHUFFLE(table, (bytes)((a) >> 4) & 15))
 #define v_reverse_bytes(a) SHUFFLE(a, TABLE(0x0001020304050607, 0x08090a0b0c0d0e0f))
 #define v_mirror_bytes(a) BY_NIBBLES(a, TABLE(0x0e060a020c040800, 0x0f070b030d050901), 4)
 #ifndef v_count_bytes
@@ -136,7 +136,7 @@ INLINE word v_running_bytes(word a) {
 #define v_sum_bytes(a) (v_running_bytes(a) >> (LANE_BITS - 8))
 #endif
 #ifndef v_spread_byte
-#define v_spread_byte(a) v_running_bytes((a)&0xff)
+#define v_spread_byte(a) v_running_bytes((a) & 0xff)
 #endif
 #ifndef v_count
 #define v_count(a) v_sum_bytes(v_count_bytes(a))

@@ -19,7 +19,8 @@ typedef struct tn_error {
 } tn_error;
 
 /* Fills `error` in the manner of printf. */
-void tn_describe(tn_error *error, tn_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+void tn_describe(tn_error *error, tn_status status, const char *format, ...);
 
 /* Fills `error` and yields `status`, for `return tn_fail(...)`. */
 #define tn_fail(error, status, ...) (tn_describe(error, status, __VA_ARGS__), (status))

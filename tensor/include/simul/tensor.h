@@ -7,7 +7,6 @@
 #define SIMUL_TENSOR_H
 
 #include <simul/error.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -63,7 +62,8 @@ void tn_graph_free(tn_graph *graph);
 tn_status tn_graph_status(const tn_graph *graph, tn_error *error);
 
 /* Records a mistake on behalf of a function built from these operations. Returns no value. */
-tn_value tn_reject(tn_graph *graph, tn_site site, const char *format, ...) __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+tn_value tn_reject(tn_graph *graph, tn_site site, const char *format, ...);
 
 bool tn_graph_has_loops(const tn_graph *graph);
 
@@ -257,7 +257,7 @@ tn_value tn_unviewed(tn_value x);
 #define TN_JOIN(a, b) a##b
 #define TN_NAME(a, b) TN_JOIN(a, b)
 #define TN_BLOCK TN_NAME(tn_block_, __LINE__)
-#define TN_OPERAND(x) _Generic((x), tn_value : tn_itself, float : tn_real, double : tn_real, default : tn_integer)(x)
+#define TN_OPERAND(x) _Generic((x), tn_value: tn_itself, float: tn_real, double: tn_real, default: tn_integer)(x)
 
 typedef struct tn_block {
   tn_site site;

@@ -43,7 +43,7 @@ tn_status tn_leave(const tn_device *device, const char *call, unsigned result, t
 
 /* What starts a compiled kernel, before its CUBIN. */
 typedef struct tn_cubin_facts {
-  _Alignas(16) int registers;
+  alignas(16) int registers;
   int spilled_bytes, stack_bytes, shared_bytes;
 } tn_cubin_facts;
 

@@ -39,8 +39,8 @@ static void unload(tn_device *device, tn_loaded *loaded) {
 
 static tn_status measure(const tn_device *device, const tn_kernel *kernel, tn_report *report, tn_error *error) {
   char *source = NULL;
-  tn_bytes cubin = {0};
-  tn_cubin_facts facts = {0};
+  tn_bytes cubin = {};
+  tn_cubin_facts facts = {};
   tn_status status = tn_kernel_source(device, &(tn_loaded){kernel}, &source, error);
   if (!status) status = tn_compile_cubin(device->gpu, source, &cubin, error);
   if (!status) memcpy(&facts, cubin.data, sizeof facts);
@@ -84,7 +84,7 @@ static tn_status run_routine(tn_device *device, const tn_routine *routine, const
     if (status) return status;
     known->routine = routine;
   }
-  tn_argument arguments[TN_MAX_JOB_BYTES / sizeof(tn_argument)] = {0};
+  tn_argument arguments[TN_MAX_JOB_BYTES / sizeof(tn_argument)] = {};
   return queue(device, &known->loaded, items, items, memcpy(arguments, job, routine->job_bytes), error);
 }
 

@@ -25,7 +25,7 @@ tn_status tn_open_nvrtc(tn_gpu *gpu, tn_error *error) {
     const char *missing = NULL;
     if (!library) continue;
     TN_NVRTC_CALLS(TN_FIND_CALL)
-    if (!missing && !gpu->nvrtcVersion(&(int){0}, &minor)) gpu->nvrtc_version = 1000 * major + 10 * minor;
+    if (!missing && !gpu->nvrtcVersion(&(int){}, &minor)) gpu->nvrtc_version = 1000 * major + 10 * minor;
     if (!missing && knows_architecture(gpu)) {
       gpu->nvrtc = library;
       return TN_OK;
@@ -78,8 +78,7 @@ tn_status tn_compile_cubin(const tn_gpu *gpu, const char *source, tn_bytes *cubi
   snprintf(architecture, sizeof architecture, "--gpu-architecture=sm_%d", gpu->architecture);
   const char *options[] = {architecture, "--fmad=false", "--ptxas-options=-v", "--disable-warnings", "--no-cache"};
   int count = (int)(sizeof options / sizeof *options) - (gpu->nvrtc_version < FIRST_WITH_A_CACHE);
-  tn_digest key =
-      tn_digest_add(tn_digest_add((tn_digest){0}, &gpu->nvrtc_version, sizeof(int)), source, strlen(source));
+  tn_digest key = tn_digest_add(tn_digest_add((tn_digest){}, &gpu->nvrtc_version, sizeof(int)), source, strlen(source));
   for (int i = 0; i < count; i++) key = tn_digest_add(key, options[i], strlen(options[i]));
   *cubin = tn_cache_read(key, path);
   if (cubin->data) return TN_OK;

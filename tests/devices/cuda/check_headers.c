@@ -17,13 +17,13 @@ static const char *const looked_up[] = {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define X(name, suffix, parameters) \
-  _Static_assert(__builtin_types_compatible_p(__typeof__(name), unsigned parameters), #name " has another type");
+  static_assert(__builtin_types_compatible_p(typeof(name), unsigned parameters), #name " has another type");
 /* NOLINTEND(bugprone-macro-parentheses) */
 TN_DRIVER_CALLS(X)
 TN_NVRTC_CALLS(X)
 #undef X
 
-#define X(name, value) _Static_assert((int)(name) == (value), #name " has another value");
+#define X(name, value) static_assert((int)(name) == (value), #name " has another value");
 TN_CUDA_CONSTANTS(X)
 #undef X
 

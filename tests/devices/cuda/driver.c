@@ -14,8 +14,10 @@ static const CUdeviceptr on_device = 1ULL << 62;
 
 stand_in_state stand_in = {.version = 13000, .cards = 1, .memory = 1 << 30};
 
-static struct CUctx_st { bool started; } primary;
-static _Thread_local int pushed;
+static struct CUctx_st {
+  bool started;
+} primary;
+static thread_local int pushed;
 
 #define REQUIRE(condition, failure) \
   if (!(condition)) return CUDA_ERROR_##failure

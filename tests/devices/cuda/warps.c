@@ -24,7 +24,7 @@ typedef struct warp {
   char stacks[WARP][STACK_BYTES];
 } warp;
 
-static _Thread_local warp *current;
+static thread_local warp *current;
 
 static unsigned long long exchange(stand_in_thread *self, unsigned mask, unsigned long long value, unsigned source) {
   lane *own = (lane *)self;

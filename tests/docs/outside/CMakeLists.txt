@@ -1,5 +1,5 @@
 # A user's project, which knows Simul only as an installed package.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(outside LANGUAGES C)
 find_package(simul REQUIRED)
 add_executable(example "${EXAMPLE}")

@@ -4,7 +4,7 @@
 
 /* Says whether the game passed a check, which runs all but one kernel of it, and a playout, which runs that one. */
 static bool works(sim_game *game, const char *device, tn_error *error) {
-  sim_findings findings = {0};
+  sim_findings findings = {};
   sim_batch *batch = game ? sim_batch_create(game, &(sim_batch_options){1, .machine = {device}}, error) : NULL;
   bool passed = batch && !sim_batch_playout(batch, NULL, NULL, error) &&
                 !sim_check(game, &(sim_check_options){.seconds = 0.01, .machine = {device, 1}}, &findings, error) &&

@@ -14,7 +14,7 @@ PRIMITIVES: dict[str, Any] = {
     "size_t": ctypes.c_size_t,
     **{f"{sign}int{bits}_t": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
 }
-NOISE = re.compile(r"/\*.*?\*/|^#(?:[^\n]*\\\n)*[^\n]*|__attribute__\(\(.*?\)\)\)", re.DOTALL | re.MULTILINE)
+NOISE = re.compile(r"/\*.*?\*/|^#(?:[^\n]*\\\n)*[^\n]*|\[\[.*?\]\]", re.DOTALL | re.MULTILINE)
 
 
 class Declarations:
