@@ -149,16 +149,11 @@ tn_status sim_batch_record(sim_batch *batch, tn_error *error) {
   return status;
 }
 
-void sim_batch_stop_recording(sim_batch *batch) {
-  if (batch->watcher) free_recorder(batch->watcher);
-  batch->watcher = NULL;
-}
-
 static tn_status need_recorder(const sim_batch *batch, tn_error *error) {
   return batch->watcher ? TN_OK : tn_fail(error, TN_INVALID, "this batch is not being recorded");
 }
 
-tn_status sim_batch_note_target(sim_batch *batch, int64_t slot, sim_target target, tn_error *error) {
+static tn_status note_target(sim_batch *batch, int64_t slot, sim_target target, tn_error *error) {
   seat *s = &((recorder *)batch->watcher)->seats[slot];
   size_t count = (size_t)target.count, players = (size_t)batch->runner.game->facts.info.players;
   if (players + 2 * count > s->noted_room) {
@@ -173,18 +168,21 @@ tn_status sim_batch_note_target(sim_batch *batch, int64_t slot, sim_target targe
   return TN_OK;
 }
 
+tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *policy, const float *values, tn_error *error) {
+  int32_t actions[SIM_MAX_ACTIONS];
+  float weights[SIM_MAX_ACTIONS];
+  sim_target target = {0, actions, weights, values};
+  for (int action = 0; action < batch->runner.game->facts.info.actions; action++)
+    if (policy[action] > 0) actions[target.count] = action, weights[target.count++] = policy[action];
+  return note_target(batch, slot, target, error);
+}
+
 tn_status sim_batch_note_targets(sim_batch *batch, const float *policy, const float *values, tn_error *error) {
   const sim_game_info *info = &batch->runner.game->facts.info;
   TN_TRY(need_recorder(batch, error));
   if (!policy || !values) return tn_fail(error, TN_INVALID, "targets need both a policy and values");
-  int32_t actions[SIM_MAX_ACTIONS];
-  float weights[SIM_MAX_ACTIONS];
-  for (int64_t slot = 0; slot < batch->store.size; slot++, policy += info->actions) {
-    sim_target target = {0, actions, weights, values + slot * info->players};
-    for (int action = 0; action < info->actions; action++)
-      if (policy[action] > 0) actions[target.count] = action, weights[target.count++] = policy[action];
-    TN_TRY(sim_batch_note_target(batch, slot, target, error));
-  }
+  for (int64_t slot = 0; slot < batch->store.size; slot++)
+    TN_TRY(sim_batch_note_policy(batch, slot, policy + slot * info->actions, values + slot * info->players, error));
   return TN_OK;
 }
 

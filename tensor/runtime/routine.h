@@ -12,7 +12,7 @@ typedef struct tn_routine {
   size_t job_bytes;
   void (*run)(const void *job, uint64_t first, uint64_t end);
   int64_t grain;        /* the items that are worth handing to a thread */
-  const char *texts[4]; /* of its file, after those that it includes */
+  const char *texts[6]; /* of its file, after those that it includes */
 } tn_routine;
 
 /* Defines NAME_routine. The last arguments are the embedded texts, such as tn_text_tiles_routines. */

@@ -60,6 +60,8 @@ typedef struct sim_setup {
   char chain;    /* with 'x', the written move 22x15x8 stands for 22x15 and then 15x8 */
   bool synonyms; /* actions that are legal together may share a name, because they come to the same */
   bool zero_sum; /* every step's rewards add up to zero */
+  /* Whether the state holds what the mover may not know. If undeclared, the players' observations are compared. */
+  enum { SIM_UNDECLARED, SIM_PERFECT, SIM_HIDDEN } information;
   /* The turns that change nothing about play. They act on the last two axes of the observation and of each field. */
   int symmetries[SIM_MAX_SYMMETRIES - 1];
 } sim_setup;
