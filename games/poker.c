@@ -30,6 +30,7 @@ static const char *declare(sim_setup *setup, const variant *v) {
                 [BAD_RESULT] = "the betting cannot have ended that way",
                 [WRONG_TURN] = "the betting does not lead to that player's turn"},
       .zero_sum = true,
+      .information = SIM_HIDDEN,
   };
   if (v->rounds > 1) setup->fields[BOARD] = (sim_field){"board", TN_U8};
   return NULL;

@@ -44,7 +44,7 @@ static void print_routine(void *context) {
   for (size_t i = 0; i < sizeof routine->texts / sizeof *routine->texts && routine->texts[i]; i++)
     fputs(routine->texts[i], p->files[0]);
   fprintf(p->files[0],
-          "KERNEL(" TN_KERNEL_NAME ") {\n  %s job;\n  memcpy(&job, &arguments, sizeof job);\n"
+          "#define ROUTINE\nKERNEL(" TN_KERNEL_NAME ") {\n  %s job;\n  memcpy(&job, &arguments, sizeof job);\n"
           "  if (THREAD < end) %s(&job, THREAD);\n}\n",
           routine->job_type, routine->name);
 }

@@ -206,7 +206,7 @@ Test(shogi, the_waiting_player_sees_what_they_would_on_their_turn) {
   table_set(&t, 0, "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1");
   table_set(&other, 0, "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL b RGgsn5p 1");
   cr_assert_arr_neq(t.observation, other.observation, (size_t)t.cells);
-  assert_ok(sim_batch_observe(t.batch, (int32_t[]){}, &t.out, &last_error));
+  assert_ok(sim_batch_observe(t.batch, (int32_t[]){0}, &t.out, &last_error));
   cr_assert_arr_eq(t.observation, other.observation, (size_t)t.cells);
   table_close(&t);
   table_close(&other);
@@ -287,7 +287,7 @@ Test(shogi, animal_waiting_player_sees_the_history_from_their_side) {
   memcpy(before, seen, sizeof before);
   table_play(&t, "P*2c");
   cr_assert_eq(seen[COLOUR], 1);
-  assert_ok(sim_batch_observe(t.batch, (int32_t[]){}, &t.out, &last_error));
+  assert_ok(sim_batch_observe(t.batch, (int32_t[]){0}, &t.out, &last_error));
   cr_assert_arr_eq(seen + POSITION, before, sizeof before);
   cr_assert(seen[2 * 3 + 1] == 1 && seen[COLOUR] == 0 && seen[COLOUR + CELLS] == 3 / 256.0F);
   table_close(&t);

@@ -7,6 +7,7 @@
 
 typedef enum cli_flag {
   CLI_GAMES,
+  CLI_AGENT,
   CLI_AGENTS,
   CLI_GAME,
   CLI_FORMAT,
@@ -15,6 +16,7 @@ typedef enum cli_flag {
   CLI_SHARD_GAMES,
   CLI_VERIFY,
   CLI_POSITION,
+  CLI_POSITIONS,
   CLI_MOVES,
   CLI_ACTIONS,
   CLI_DIVIDE,
@@ -65,6 +67,8 @@ tn_status cli_export(const cli_request *request, tn_error *error);
 tn_status cli_inspect(const cli_request *request, tn_error *error);
 tn_status cli_games(const cli_request *request, tn_error *error);
 tn_status cli_run(const cli_request *request, tn_error *error);
+tn_status cli_analyze(const cli_request *request, tn_error *error);
+tn_status cli_match(const cli_request *request, tn_error *error);
 tn_status cli_show(const cli_request *request, tn_error *error);
 tn_status cli_perft(const cli_request *request, tn_error *error);
 tn_status cli_check(const cli_request *request, tn_error *error);

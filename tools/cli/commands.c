@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <simul/agents.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,10 @@ static const cli_command commands[] = {
      COMPUTES | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAME_NUMBER) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_MOVES) |
          CLI_BIT(CLI_ACTIONS),
      .opens_game = true},
+    {"analyze", "GAME --agent A [OPTION...]", "Search positions", cli_analyze, 1, 1,
+     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENT) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_POSITIONS) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS), .opens_game = true},
+    {"match", "GAME A B [C...] --games N [OPTION...]", "Play agents against each other, and rate them", cli_match, 3, 1 + SIM_MAX_MATCH_AGENTS,
+     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES), .opens_game = true},
     {"perft", "GAME DEPTH [OPTION...]", "Count the sequences of DEPTH moves", cli_perft, 2, 2,
      BATCHED | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_DIVIDE) | CLI_BIT(CLI_TURNS), .opens_game = true},
     {"check", "GAME [OPTION...]", "Test a game's rules for common mistakes", cli_check, 1, 1,
@@ -65,6 +70,7 @@ static void print_overview(FILE *file) {
   fputs("Simul plays many games at once.\n\nUsage: simul COMMAND [ARGUMENT...]\n\nCommands:\n", file);
   for (int i = 0; i < COMMANDS; i++) fprintf(file, "  %-8s %s\n", commands[i].name, commands[i].summary);
   fputs("\nGAME is a name with options, such as go:size=9,komi=7, or a rules file, such as ./my_game.c:size=5.\n"
+        "An agent is random, rollout, mcts, policy, puct or gumbel, with options such as mcts:simulations=800.\n"
         "Counts may be typed 100000, 100_000, 100k or 1e5.\n"
         "`simul COMMAND --help` lists a command's options, and `simul --version` gives the release.\n"
         "\nTry: simul run connect_four --games 10M\n",

@@ -79,3 +79,15 @@ json_t *cli_capture_close(cli_capture *capture) {
   free(capture->text);
   return text;
 }
+
+json_t *cli_json_reals(const float *numbers, int count) {
+  json_t *list = json_array();
+  for (int i = 0; i < count; i++) json_array_append_new(list, cli_json_real(numbers[i]));
+  return list;
+}
+
+cli_text cli_reals(const float *numbers, int count) {
+  cli_text list = {""};
+  for (int i = 0; i < count; i++) list = cli_format("%s%s%g", list.text, i ? ", " : "", numbers[i]);
+  return list;
+}

@@ -18,6 +18,8 @@ typedef struct cli_text {
 cli_text cli_format(const char *format, ...);
 /* "1,234,567" */
 cli_text cli_grouped(uint64_t count);
+/* "1, -0.5" */
+cli_text cli_reals(const float *numbers, int count);
 /* Three figures and a prefix, ready for a unit: "1.23 M". */
 cli_text cli_scaled(double amount);
 
@@ -32,6 +34,7 @@ bool cli_is_cpu(const tn_device *device);
 double cli_ratio(double amount, double per);
 /* null unless it is finite. */
 json_t *cli_json_real(double number);
+json_t *cli_json_reals(const float *numbers, int count);
 json_t *cli_json_count(uint64_t count);
 /* Prints and frees `report`. A failed write is found when the program flushes its output. */
 tn_status cli_print_json(json_t *report, tn_error *error);

@@ -16,7 +16,9 @@ typedef struct flag_row {
 } flag_row;
 
 static const flag_row flags[CLI_FLAGS] = {
-    [CLI_GAMES] = {"--games", "N", "play games 0 to N-1", cli_read_count, {0, INT64_MAX}},
+    [CLI_GAMES] = {"--games", "N", "the games to play", cli_read_count, {0, INT64_MAX}},
+    [CLI_AGENT] = {"--agent", "A", "such as mcts:simulations=800 or gumbel:net=FILE"},
+    [CLI_POSITIONS] = {"--positions", "FILE", "a position, or a list of moves, on each line"},
     [CLI_AGENTS] = {"--agents", "A,B", "one agent for all seats, or one for each (default: random)"},
     [CLI_GAME] = {"--game", "GAME", "the game of the records, where that is a user's"},
     [CLI_FORMAT] = {"--format", "NAME", "pgn, sgf, moves or arrays"},

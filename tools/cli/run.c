@@ -1,22 +1,9 @@
 /* `simul run`: plays a range of games to their ends, and summarises them. */
+#include "tools/cli/agents.h"
 #include "tools/cli/numbers.h"
-#include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
-#include "tools/cli/words.h"
 
-#include <simul/data.h>
 #include <string.h>
-#include <strings.h>
-
-static tn_status check_agents(const char *list, const sim_game_info *info, tn_error *error) {
-  int count = 0;
-  for (cli_text agent; cli_next_word(&list, &agent); count++)
-    if (strcasecmp(agent.text, "random") != 0)
-      return tn_fail(error, TN_INVALID, "there is no agent '%s'; the only agent is 'random'", agent.text);
-  if (count == 1 || count == info->players) return TN_OK;
-  return tn_fail(error, TN_INVALID, "--agents names %d agents; give one for all of %s's %d seats, or one for each",
-                 count, info->name, info->players);
-}
 
 /* Shards are consecutive ranges whose sizes differ by at most one. */
 static tn_status narrow_to_shard(const char *text, sim_run_options *options, tn_error *error) {
@@ -33,25 +20,28 @@ static tn_status narrow_to_shard(const char *text, sim_run_options *options, tn_
   return TN_OK;
 }
 
-tn_status cli_run(const cli_request *request, tn_error *error) {
+static tn_status run(const cli_request *request, cli_agents *agents, tn_error *error) {
   cli_progress progress = cli_progress_start();
-  sim_run_options options = {.games = request->number[CLI_GAMES],
-                             .seed = request->number[CLI_SEED],
-                             .batch = (int64_t)request->number[CLI_BATCH],
-                             .machine = request->machine,
-                             .progress = {cli_progress_report, &progress}};
+  sim_run_options options = cli_run_options(request, &progress);
   if (!request->text[CLI_GAMES])
     return tn_fail(error, TN_INVALID, "run needs the number of games, such as --games 100k");
-  if (request->text[CLI_AGENTS]) TN_TRY(check_agents(request->text[CLI_AGENTS], sim_game_about(request->game), error));
   if (request->text[CLI_SHARD]) TN_TRY(narrow_to_shard(request->text[CLI_SHARD], &options, error));
+  TN_TRY(cli_agents_add_list(agents, request->game, request->text[CLI_AGENTS] ? request->text[CLI_AGENTS] : "random", error));
   sim_summary summary;
+  sim_lineup lineup = cli_lineup(agents);
   sim_dataset_plan plan = {request->text[CLI_OUT], request->number[CLI_GAMES], request->number[CLI_SHARD_GAMES]};
-  tn_status status = plan.path ? sim_dataset_write(request->game, &plan, &options, &summary, error)
-                               : sim_run(request->game, &options, &summary, error);
+  tn_status status = plan.path ? sim_lineup_write(&lineup, &plan, &options, &summary, error) : sim_lineup_run(&lineup, &options, &summary, error);
   cli_progress_end(&progress);
   if (status) return status;
   if (plan.path) cli_tell_of_rules(request);
   if (request->text[CLI_JSON]) return cli_print_json(cli_summary_json(request, &summary), error);
   cli_print_summary(request, &summary);
   return TN_OK;
+}
+
+tn_status cli_run(const cli_request *request, tn_error *error) {
+  cli_agents agents = {};
+  tn_status status = run(request, &agents, error);
+  cli_agents_free(&agents);
+  return status;
 }

@@ -49,4 +49,9 @@ static void run(stand_in_thread *thread, const void *arguments, unsigned long lo
   self = thread;
   kernel(*(const all_arguments *)arguments, end);
 }
-extern "C" const stand_in_kernel stand_in_of_kernel = {run, sizeof(all_arguments), BLOCK_THREADS};
+#ifdef ROUTINE
+constexpr bool is_routine = true;
+#else
+constexpr bool is_routine = false;
+#endif
+extern "C" const stand_in_kernel stand_in_of_kernel = {run, sizeof(all_arguments), BLOCK_THREADS, is_routine};

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum { ALIGNMENT = 256, MULTIPROCESSORS = 2, FRESH = 0xcd, PARAMETER_BYTES = 4096 };
-static const CUdeviceptr on_device = 1ULL << 62;
+static const CUdeviceptr on_device = 0x5a3cULL << 48;
 
 stand_in_state stand_in = {.version = 13000, .cards = 1, .memory = 1 << 30};
 
@@ -24,6 +24,7 @@ static thread_local int pushed;
 #define IN_CONTEXT REQUIRE(pushed &&stand_in.contexts, INVALID_CONTEXT)
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+static bool is_on_device(CUdeviceptr address) { return address >> 48 == on_device >> 48; }
 static char *on_host(CUdeviceptr address) { return (char *)(address ^ on_device); }
 
 static CUresult use(CUstream stream) {
@@ -113,7 +114,7 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
 
 CUresult cuMemFree(CUdeviceptr address) {
   IN_CONTEXT;
-  REQUIRE(address & on_device, INVALID_VALUE);
+  REQUIRE(is_on_device(address), INVALID_VALUE);
   void *block = on_host(address) - ALIGNMENT;
   stand_in.allocated -= *(size_t *)block;
   stand_in.waits++;
@@ -185,9 +186,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_rows
               !shared_bytes && !extra && kernel->argument_bytes + sizeof(uint64_t) <= PARAMETER_BYTES,
           INVALID_VALUE);
   memcpy(arguments, parameters[0], kernel->argument_bytes);
-  for (tn_argument *given = arguments; given < arguments + kernel->argument_bytes / sizeof *given; given++) {
-    REQUIRE(!given->data || (CUdeviceptr)given->data & on_device, ILLEGAL_ADDRESS);
-    if (given->data) given->data = on_host((CUdeviceptr)given->data);
+  for (size_t i = 0; i < kernel->argument_bytes / sizeof(CUdeviceptr); i += kernel->is_routine ? 1 : 2) {
+    CUdeviceptr word;
+    memcpy(&word, (CUdeviceptr *)arguments + i, sizeof word);
+    REQUIRE(kernel->is_routine || !word || is_on_device(word), ILLEGAL_ADDRESS);
+    if (is_on_device(word)) memcpy((CUdeviceptr *)arguments + i, &(char *){on_host(word)}, sizeof word);
   }
   stand_in.launches++;
   REQUIRE(stand_in_run_grid(kernel, blocks, arguments, *(const uint64_t *)parameters[1]), LAUNCH_TIMEOUT);

@@ -3,7 +3,6 @@
 #ifndef TESTS_DEVICES_CUDA_STAND_IN_H
 #define TESTS_DEVICES_CUDA_STAND_IN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A test that links the stand-in sets the first four, and reads the rest. */
@@ -29,6 +28,7 @@ typedef struct stand_in_thread {
 typedef struct stand_in_kernel {
   void (*run)(stand_in_thread *self, const void *arguments, unsigned long long end);
   unsigned argument_bytes, block_threads;
+  bool is_routine; /* its arguments are any structure */
 } stand_in_kernel;
 
 /* Returns false if a warp waits for a lane that never comes. */

@@ -5,24 +5,28 @@ from ._arrays import DeviceArray
 from ._c import IllegalActionError
 from ._outputs import Step
 from ._picture import Board
+from .agents import Agent, Decision, Query
 from .dataset import Dataset, Minibatch
 from .env import Env
 from .game import Game, games
-from .jobs import check, perft, play, run
+from .jobs import check, match, perft, play, run
 from .records import Records
 from .rules import Field, Rules, State
 
 make = Env
 
 __all__ = [
+    "Agent",
     "Board",
     "Dataset",
+    "Decision",
     "DeviceArray",
     "Env",
     "Field",
     "Game",
     "IllegalActionError",
     "Minibatch",
+    "Query",
     "Records",
     "Rules",
     "State",
@@ -31,6 +35,7 @@ __all__ = [
     "check",
     "games",
     "make",
+    "match",
     "perft",
     "play",
     "run",

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 
 from ._outputs import Step
+from .agents import Agent
 from .env import Env
 from .game import Game
 
-Opponent = str | Callable[[Step], Any]
-OPPONENTS: dict[str, Callable[[Env], Any]] = {"random": Env.sample}
+Opponent = str | Agent | Callable[[Step], Any]
 
 
 def observation_space_of(game: Game) -> spaces.Box:
@@ -48,9 +48,10 @@ class Solo:
     """The learner's seat moves on by one with each game, and neighbouring slots start in different seats."""
 
     def __init__(self, game: Any, batch: int, opponent: Opponent, **settings: Any) -> None:
-        if not callable(opponent) and opponent not in OPPONENTS:
-            raise ValueError(f"the opponent is a function or one of {', '.join(OPPONENTS)}, not {opponent!r}")
-        self.env, self._opponent = host_env(game, batch, **settings), opponent
+        self.env = host_env(game, batch, **settings)
+        self._opponent = Agent(opponent) if isinstance(opponent, str) else opponent
+        if isinstance(self._opponent, Agent):
+            self._opponent.choose(self.env, np.zeros(batch, bool))  # so that a wrong agent is refused here
         self.observation_space, self.action_space = (
             observation_space_of(self.env.game),
             spaces.Discrete(self.env.game.actions),
@@ -61,7 +62,8 @@ class Solo:
     def _answer(self, step: Step, reward: Any) -> Any:
         """Lets the opponent move until it is the learner's turn everywhere, and returns the reward so far."""
         while (waiting := (step.to_play != self.seats) & ~(step.terminated | step.truncated)).any():
-            actions = self._opponent(step) if callable(self._opponent) else OPPONENTS[self._opponent](self.env)
+            opponent = self._opponent
+            actions = opponent.choose(self.env, waiting) if isinstance(opponent, Agent) else opponent(step)
             step = self.env.step(actions, mask=waiting)
             reward = reward + step.rewards[self._slots, self.seats]
         return reward

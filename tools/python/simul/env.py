@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from . import tensor
 from ._arrays import Guarded, Place, View
 from ._c import WORD, Handle, c, call, encoded, exception, fitting, owned_bytes
+from ._inputs import Inputs
 from ._outputs import Outputs, Step
 from ._picture import Board
 from .game import Game, as_game
@@ -62,6 +62,7 @@ class Env(Guarded):
         self._settings |= {"auto_reset": auto_reset, "forfeit": forfeit, "defer_errors": defer_errors}
         self._settings |= {"adjudicate": adjudicate, "threads": threads, "memory": memory}
         self._place = Place(device, threads, stream, arrays)
+        self._inputs = Inputs(self._place)
         self._outputs = Outputs(self._place, self._game._info, self._size, dtype, legal_dtype, extras)
         start = fitting("seed", seed, 0, WORD), fitting("first_game", first_game, 0, WORD)
         flags = map(bool, [not auto_reset, forfeit, defer_errors, not adjudicate])
@@ -92,39 +93,8 @@ class Env(Guarded):
 
     # ---- Arguments ----
 
-    @cached_property
-    def _narrowed(self) -> Any:
-        """Turns any integers into contiguous int32, without making a wrong one right."""
-
-        def narrow(x: tensor.Tensor) -> tensor.Tensor:
-            wide = x.astype(np.int64) if x.dtype != np.uint64 else tensor.minimum(x, c.INT32_MAX).astype(np.int64)
-            return wide.clip(-c.INT32_MAX, c.INT32_MAX).astype(np.int32)
-
-        return tensor.jit(narrow, device=self._settings["device"], stream=self._place.stream)
-
     def _input(self, name: str, array: Any, dtype: str, *more: int) -> View:
-        view, shape = self._place.view(name, array), (self._size, *more)
-        if view.shape != shape:
-            raise ValueError(f"{name} must have the shape {shape}, not {view.shape}")
-        if view.dtype == dtype and view.contiguous:
-            return view
-        if view.dtype != dtype and not (dtype == "int32" and "int" in view.dtype):
-            raise TypeError(f"{name} must be {'integers' if dtype == 'int32' else dtype}, not {view.dtype}")
-        if self._place.on_gpu:
-            copy = (
-                self._narrowed
-                if dtype == "int32"
-                else tensor.jit(lambda x: x, device=self._settings["device"], stream=self._place.stream)
-            )
-            return self._place.view(name, copy(view))
-        host = (
-            np.from_dlpack(array.detach() if hasattr(array, "detach") else array)
-            if hasattr(array, "__dlpack__")
-            else np.asarray(array)
-        )
-        if dtype == "int32" and host.itemsize >= INT32.itemsize:
-            host = host.clip(0 if host.dtype.kind == "u" else -c.INT32_MAX, c.INT32_MAX)
-        return self._place.view(name, np.ascontiguousarray(host, dtype))
+        return self._inputs.plain(name, array, dtype, (self._size, *more))
 
     def _slots(self, name: str, slots: Any) -> Any:
         listed = np.arange(self._size) if slots is None else np.asarray(slots).reshape(-1)

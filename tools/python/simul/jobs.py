@@ -1,12 +1,13 @@
-"""Whole jobs, which run in the library: random games, perft, and a check of a game's rules."""
+"""Whole jobs, which run in the library: games between agents, perft, and a check of a game's rules."""
 
 import ctypes
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ._arrays import Place
 from ._c import WORD, c, fitting, path_bytes
 from ._work import Summary, interruptibly, summary_of
+from .agents import Lineup
 from .game import as_game
 from .records import Records
 
@@ -30,6 +31,7 @@ def run(
     /,
     games: int,
     *,
+    agents: Any = "random",
     out: Any = None,
     shard: tuple[int, int] = (0, 1),
     shard_games: int = 0,
@@ -46,11 +48,12 @@ def run(
     part, games = fitting("the shard", shard[0], 0, parts - 1), fitting("games", games, 0, WORD // 2)
     first, end = games * part // parts, games * (part + 1) // parts
     asked = _run_options(end - first, first_game + first, seed, batch, place)
+    lineup = Lineup(game, agents, place)
     if out is None:
-        _interruptibly(c.sim_run, game, asked, sums)
+        lineup.work(asked, c.sim_lineup_run, ctypes.byref(asked), ctypes.byref(sums))
     else:
         plan = c.sim_dataset_plan(path_bytes(out), games, fitting("shard_games", shard_games, 0, WORD))
-        interruptibly(asked, c.sim_dataset_write, game._handle, *map(ctypes.byref, (plan, asked, sums)))
+        lineup.work(asked, c.sim_lineup_write, *map(ctypes.byref, (plan, asked, sums)))
     return summary_of(game, sums)
 
 
@@ -59,6 +62,7 @@ def play(
     /,
     games: int,
     *,
+    agents: Any = "random",
     seed: int = 0,
     first_game: int = 0,
     batch: int = 0,
@@ -69,8 +73,37 @@ def play(
     """The games of `run`, as records in memory."""
     made, place = Records(as_game(game, options)), Place(device, threads)
     asked = _run_options(games, first_game, seed, batch, place)
-    interruptibly(asked, c.sim_records_play, made._handle, ctypes.byref(asked))
+    Lineup(made.game, agents, place).work(asked, c.sim_lineup_record, ctypes.byref(asked), made._handle)
     return made
+
+
+@dataclass(frozen=True)
+class Standing:
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    elo: float  # above its opponents, with the ends of a 95% interval
+    elo_low: float
+    elo_high: float
+
+
+def match(
+    game: Any,
+    /,
+    *agents: Any,
+    games: int,
+    seed: int = 0,
+    batch: int = 0,
+    device: str = "cpu",
+    threads: int = 0,
+    **options: Any,
+) -> list[Standing]:
+    """Every two agents play `games` games, each opening from both sides, as in `simul match`."""
+    place, result = Place(device, threads), c.sim_match_result()
+    asked = _run_options(games, 0, seed, batch, place)
+    Lineup(as_game(game, options), agents, place).work(asked, c.sim_match, ctypes.byref(asked), ctypes.byref(result))
+    return [Standing(*(getattr(row, field.name) for field in fields(Standing))) for row in result.standings[: len(agents)]]
 
 
 def perft(

@@ -79,6 +79,7 @@ class Rules:
     flaws: Sequence[str] = ()  # settle() gives 1 for the first
     max_plies = 0
     zero_sum = False
+    hidden: bool | None = None  # whether the state holds what the mover may not know; None to have that probed
     symmetries: Sequence[int] = ()
     grid: str | None = None
     last_action = ""
@@ -139,6 +140,7 @@ def _setup_of(rules: Rules) -> Any:
         last = _name(rules.last_action, c.SIM_NAME_BYTES) if rules.last_action else b""
         setup.grid = c.sim_grid(getattr(c, f"SIM_{rules.grid.upper()}"), last)
     setup.zero_sum = rules.zero_sum
+    setup.information = {None: c.SIM_UNDECLARED, False: c.SIM_PERFECT, True: c.SIM_HIDDEN}[rules.hidden]
     setup.symmetries[: len(rules.symmetries)] = [fitting("a symmetry", turn, 1, 7) for turn in rules.symmetries]
     return setup
 
