@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* On the CPU, a search is fastest while the tops of its trees stay in the cache. */
-enum { SEARCHED_PER_THREAD = 256, SHOWN_AT_ONCE = 1024, USUAL_MEMORY = 1 << 30, SLOTS_PER_MULTIPROCESSOR = 256 };
+enum { SEARCHED_PER_THREAD = 128, SHOWN_AT_ONCE = 1024, USUAL_MEMORY = 1 << 30, SLOTS_PER_MULTIPROCESSOR = 256 };
 
 TN_ROUTINE(dictate, dictate_job, 1024, SIM_SEARCH_TEXTS);
 

@@ -1,9 +1,12 @@
-/* The loop of a schedule: deal games to the free slots, let each agent move where it is to play, and step. */
+/* The loop of a schedule: deal games to the free slots, let each agent move where it is to play, and step.
+ * On the CPU each thread has a table of its own, and never waits for another, unless a callback needs whole batches. */
 #include "agents/play/table.h"
 
 #include "engine/records/records.h"
+#include "tensor/runtime/routine.h"
 
-#include <string.h>
+#include <omp.h>
+#include <stdatomic.h>
 
 enum { OPENER = SIM_MAX_PLAYERS, NOBODY };
 enum { MASK, ACTIONS, TO_PLAY, REASON, REWARDS, POLICY, VALUES, ARRAYS };
@@ -15,8 +18,18 @@ typedef struct seat {
   float rewards[SIM_MAX_PLAYERS];
 } seat;
 
+/* What the tables share. The lock guards the schedule's callbacks and the failure. */
+typedef struct hall {
+  _Atomic uint64_t dealt, finished, steps;
+  omp_lock_t lock;
+  tn_error failure;
+} hall;
+
 typedef struct table {
   const sim_schedule *schedule;
+  hall *hall;
+  sim_machine machine;
+  int64_t size, busy;
   const sim_game_info *info;
   sim_batch *batch;
   sim_agent opener;
@@ -24,8 +37,7 @@ typedef struct table {
   sim_pool pool;
   sim_twins arrays[ARRAYS];
   seat *seats;
-  uint64_t *numbers, dealt, finished, steps;
-  int64_t size;
+  uint64_t *numbers;
 } table;
 
 #define HOST(type, name) ((type *)t->arrays[name].host)
@@ -54,10 +66,8 @@ static int64_t batch_size(const sim_schedule *s) {
 static tn_status open_table(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
   const sim_game *game = s->lineup.agents[0]->game;
-  if (s->options.batch < 0) return tn_fail(error, TN_INVALID, "a batch cannot have %lld slots", (long long)s->options.batch);
   t->info = &game->facts.info;
-  t->size = batch_size(s);
-  t->batch = sim_batch_create(game, &(sim_batch_options){t->size, s->options.seed, .machine = s->options.machine, .manual_reset = true}, error);
+  t->batch = sim_batch_create(game, &(sim_batch_options){t->size, s->options.seed, .machine = t->machine, .manual_reset = true}, error);
   if (!t->batch) return error->status;
   t->batch->runner.standing[SIM_PORT_STRIDE].value = 0;
   t->pool.device = sim_batch_device(t->batch);
@@ -77,21 +87,26 @@ static tn_status open_table(table *t, tn_error *error) {
 /* With a stride of zero, a slot that is reset plays the number that it has been given. */
 static tn_status deal(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
-  uint64_t before = t->dealt;
+  if (t->busy == t->size || t->hall->dealt >= s->options.games) return TN_OK;
+  uint64_t next = atomic_fetch_add(&t->hall->dealt, (uint64_t)(t->size - t->busy));
   for (int64_t slot = 0; slot < t->size; slot++) {
-    if (!(HOST(bool, MASK)[slot] = !t->seats[slot].busy && t->dealt < s->options.games)) continue;
-    t->numbers[slot] = s->openings ? s->openings[t->dealt / 2] : s->options.first_game + t->dealt;
-    t->seats[slot] = (seat){t->dealt++, .busy = true};
+    if (!(HOST(bool, MASK)[slot] = !t->seats[slot].busy && next < s->options.games)) continue;
+    t->numbers[slot] = s->openings ? s->openings[next / 2] : s->options.first_game + next;
+    t->seats[slot] = (seat){next++, .busy = true};
+    t->busy++;
   }
-  if (t->dealt == before) return TN_OK;
   TN_TRY(tn_upload(t->pool.device, t->batch->store.regions[SIM_NUMBER_REGION], t->numbers, (size_t)t->size * sizeof *t->numbers, error));
   TN_TRY(sim_pool_send(&t->pool, t->arrays[MASK], error));
   return sim_batch_reset(t->batch, t->arrays[MASK].device, &(sim_outputs){.to_play = t->arrays[TO_PLAY].device}, error);
 }
 
-static bool report(void *context, double done, uint64_t steps) {
+static bool goes_on(void *context, double done, uint64_t steps) {
   const table *t = context;
-  return !sim_report(t->schedule->options.progress, t->finished, t->schedule->options.games, t->steps, NULL);
+  hall *h = t->hall;
+  omp_set_lock(&h->lock);
+  bool going = !h->failure.status && !sim_report(t->schedule->options.progress, h->finished, t->schedule->options.games, h->steps, &h->failure);
+  omp_unset_lock(&h->lock);
+  return going;
 }
 
 static tn_status note_targets(table *t, tn_error *error) {
@@ -108,7 +123,7 @@ static tn_status let_move(table *t, int mover, tn_error *error) {
   bool any = false, noting = s->targets && mover < s->lineup.count && sim_looks_ahead(s->lineup.agents[mover]);
   for (int64_t slot = 0; slot < t->size; slot++) any |= HOST(bool, MASK)[slot] = t->seats[slot].mover == mover;
   if (!any) return TN_OK;
-  sim_decision decision = {t->arrays[ACTIONS].device, .progress = {report, t}};
+  sim_decision decision = {t->arrays[ACTIONS].device, .progress = {goes_on, t}};
   if (noting) decision.policy = t->arrays[POLICY].device, decision.values = t->arrays[VALUES].device;
   TN_TRY(sim_pool_send(&t->pool, t->arrays[MASK], error));
   TN_TRY(sim_choose(t->choosers[mover], t->arrays[MASK].device, &decision, error));
@@ -132,16 +147,17 @@ static tn_status step(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
   sim_outputs out = {.to_play = t->arrays[TO_PLAY].device, .rewards = t->arrays[REWARDS].device, .reason = t->arrays[REASON].device};
   TN_TRY(sim_batch_step(t->batch, t->arrays[ACTIONS].device, &out, error));
+  t->hall->steps += (uint64_t)t->busy;
   TN_TRY(sim_pool_fetch(&t->pool, t->arrays[REASON], error));
   TN_TRY(sim_pool_fetch(&t->pool, t->arrays[REWARDS], error));
   for (int64_t slot = 0; slot < t->size; slot++) {
     seat *own = &t->seats[slot];
     if (!own->busy) continue;
     own->ply++;
-    t->steps++;
     for (int player = 0; player < t->info->players; player++) own->rewards[player] += HOST(float, REWARDS)[slot * t->info->players + player];
     if ((own->busy = !HOST(uint8_t, REASON)[slot])) continue;
-    t->finished++;
+    t->busy--;
+    t->hall->finished++;
     if (s->take_rewards) s->take_rewards(s->context, own->game, own->rewards);
   }
   return TN_OK;
@@ -149,30 +165,64 @@ static tn_status step(table *t, tn_error *error) {
 
 static tn_status hand_over(table *t, tn_error *error) {
   sim_records *records = sim_batch_take_records(t->batch, error);
-  tn_status status = records ? t->schedule->take_records(t->schedule->context, records, error) : error->status;
+  if (!records) return error->status;
+  omp_set_lock(&t->hall->lock);
+  tn_status status = t->schedule->take_records(t->schedule->context, records, error);
+  omp_unset_lock(&t->hall->lock);
   sim_records_free(records);
   return status;
 }
 
 static tn_status play(table *t, tn_error *error) {
-  const sim_schedule *s = t->schedule;
   TN_TRY(open_table(t, error));
-  while (t->finished < s->options.games) {
-    uint64_t before = t->finished;
+  while (goes_on(t, 0, 0)) {
     TN_TRY(deal(t, error));
+    int64_t before = t->busy;
+    if (!before) break;
     TN_TRY(decide(t, error));
     TN_TRY(step(t, error));
-    if (s->take_records && t->finished > before) TN_TRY(hand_over(t, error));
-    TN_TRY(sim_report(s->options.progress, t->finished, s->options.games, t->steps, error));
+    if (t->schedule->take_records && t->busy < before) TN_TRY(hand_over(t, error));
   }
   return TN_OK;
 }
 
-tn_status sim_play_schedule(const sim_schedule *schedule, tn_error *error) {
-  table t = {schedule};
-  tn_status status = schedule->options.games ? play(&t, error ? error : &(tn_error){}) : TN_OK;
+static void sit(table t) {
+  tn_error error;
+  tn_status status = play(&t, &error);
+  omp_set_lock(&t.hall->lock);
+  if (status && !t.hall->failure.status) t.hall->failure = error;
+  omp_unset_lock(&t.hall->lock);
   for (int i = 0; i < NOBODY; i++) sim_chooser_free(t.choosers[i]);
   sim_pool_free(&t.pool);
   sim_batch_free(t.batch);
-  return status;
+}
+
+static tn_status count_tables(const sim_schedule *s, int64_t size, int *tables, tn_error *error) {
+  tn_device *device = tn_device_open(&(tn_device_options){s->options.machine.device, s->options.machine.threads}, error);
+  if (!device) return error->status;
+  *tables = tn_device_is_host(device) ? (int)SIM_LEAST(tn_device_threads(device), size) : 1;
+  for (int i = 0; i < s->lineup.count; i++)
+    if (s->lineup.agents[i]->callbacks.answer) *tables = 1;
+  tn_device_close(device);
+  return TN_OK;
+}
+
+tn_status sim_play_schedule(const sim_schedule *s, tn_error *error) {
+  if (!error) return sim_play_schedule(s, &(tn_error){});
+  if (s->options.batch < 0) return tn_fail(error, TN_INVALID, "a batch cannot have %lld slots", (long long)s->options.batch);
+  if (!s->options.games) return TN_OK;
+  hall h = {};
+  table t = {s, &h, s->options.machine, batch_size(s)};
+  int tables;
+  TN_TRY(count_tables(s, t.size, &tables, error));
+  t.size /= tables;
+  if (tables > 1) t.machine.threads = 1;
+  omp_init_lock(&h.lock);
+  if (tables == 1) sit(t);
+  else {
+#pragma omp parallel num_threads(tables)
+    sit(t);
+  }
+  omp_destroy_lock(&h.lock);
+  return (*error = h.failure).status;
 }

@@ -13,7 +13,7 @@ typedef struct sim_schedule {
   const uint64_t *openings;
   int opening_plies;
   bool targets; /* whether records keep them */
-  /* Either may be NULL. Records come a few at a time, in no order. */
+  /* Either may be NULL. Records come a few at a time, in no order. Rewards may come from several threads at once. */
   tn_status (*take_records)(void *context, const sim_records *records, tn_error *error);
   void (*take_rewards)(void *context, uint64_t game, const float *rewards);
   void *context;

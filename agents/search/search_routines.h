@@ -86,6 +86,8 @@ INLINE void descend(const search_job *job, u64 i) {
   e->visits++;
   for (u32 player = 0; job->pays && player < job->players; player++) totals(e)[player] -= g.t->paid[player];
   job->action[i] = e->action;
+  const u64 *next = g.words + (e->child ? e->child : g.t->used);
+  for (int line = 0; line < 3; line++) PREFETCH(next + 8 * line);
 }
 
 /* ---- Leaves ---- */

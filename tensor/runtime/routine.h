@@ -15,9 +15,16 @@ typedef struct tn_routine {
   const char *texts[6]; /* of its file, after those that it includes */
 } tn_routine;
 
+/* The baseline of x86-64 cannot even count bits. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define TN_FOR_EACH_PROCESSOR [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define TN_FOR_EACH_PROCESSOR
+#endif
+
 /* Defines NAME_routine. The last arguments are the embedded texts, such as tn_text_tiles_routines. */
 #define TN_ROUTINE(name, job_type, grain, ...)                            \
-  static void name##_run(const void *job, uint64_t first, uint64_t end) { \
+  TN_FOR_EACH_PROCESSOR static void name##_run(const void *job, uint64_t first, uint64_t end) { \
     const job_type own = *(const job_type *)job;                          \
     for (uint64_t item = first; item < end; item++) name(&own, item);     \
   }                                                                       \

@@ -85,7 +85,8 @@ typedef struct sim_lineup {
   int count;
 } sim_lineup;
 
-/* As sim_run(), sim_records_play() and sim_dataset_write(). Records keep each search's policy and values. */
+/* As sim_run(), sim_records_play() and sim_dataset_write(). Records keep each search's policy and values.
+ * Progress is reported by one thread at a time, which may not be the caller's. */
 tn_status sim_lineup_run(const sim_lineup *lineup, const sim_run_options *options, sim_summary *summary, tn_error *error);
 tn_status sim_lineup_record(const sim_lineup *lineup, const sim_run_options *options, sim_records *records, tn_error *error);
 tn_status sim_lineup_write(const sim_lineup *lineup, const sim_dataset_plan *plan, const sim_run_options *options,
