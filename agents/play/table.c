@@ -146,7 +146,9 @@ static tn_status decide(table *t, tn_error *error) {
 static tn_status step(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
   sim_outputs out = {.to_play = t->arrays[TO_PLAY].device, .rewards = t->arrays[REWARDS].device, .reason = t->arrays[REASON].device};
-  TN_TRY(sim_batch_step(t->batch, t->arrays[ACTIONS].device, &out, error));
+  for (int64_t slot = 0; slot < t->size; slot++) HOST(bool, MASK)[slot] = t->seats[slot].busy;
+  TN_TRY(sim_pool_send(&t->pool, t->arrays[MASK], error));
+  TN_TRY(sim_batch_step_some(t->batch, t->arrays[MASK].device, t->arrays[ACTIONS].device, &out, error));
   t->hall->steps += (uint64_t)t->busy;
   TN_TRY(sim_pool_fetch(&t->pool, t->arrays[REASON], error));
   TN_TRY(sim_pool_fetch(&t->pool, t->arrays[REWARDS], error));
@@ -213,7 +215,7 @@ tn_status sim_play_schedule(const sim_schedule *s, tn_error *error) {
   if (!s->options.games) return TN_OK;
   hall h = {};
   table t = {s, &h, s->options.machine, batch_size(s)};
-  int tables;
+  int tables = 1;
   TN_TRY(count_tables(s, t.size, &tables, error));
   t.size /= tables;
   if (tables > 1) t.machine.threads = 1;

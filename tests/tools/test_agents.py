@@ -21,7 +21,7 @@ def test_searches_play_every_game_and_their_records_replay(game, tmp_path):
 def test_the_games_do_not_depend_on_the_batch_the_threads_or_the_memory(game, agent):
     run = ["run", game, "--games", 150, "--agents", f"{agent},random"]
     usual = report(*run)
-    for more in (["--batch", 7, "--threads", 1], ["--memory", "100k"]):
+    for more in (["--batch", 7, "--threads", 1], ["--memory", "100k"], ["--threads", 16]):
         assert report(*run, *more)["checksum"] == usual["checksum"]
     assert report(*run, "--seed", 1)["checksum"] != usual["checksum"]
 
