@@ -14,18 +14,18 @@ static const char *const names[SIM_KINDS] = {"rollout", "mcts", "policy", "puct"
 #define SIMULATIONS(name, standard) [SIM_SIMULATIONS] = {name, SIM_INTEGER, standard, 1, MOST_SIMULATIONS}
 #define EXPLORATION(standard) [SIM_C] = {"c", SIM_REAL, standard, 0, 1000}
 #define NOISE [SIM_NOISE] = {"noise", SIM_REAL, BY_PURPOSE, 0, 1}
-#define REUSE [SIM_REUSE] = {"reuse", SIM_FLAG, true}
+#define TREE [SIM_REUSE] = {"reuse", SIM_FLAG, true}, [SIM_OPENING] = {"opening", SIM_INTEGER, 0, 0, SIM_MAX_PLIES}
 #define TEMPERATURE(standard, plies) \
   [SIM_TEMPERATURE] = {"temperature", SIM_REAL, standard, 0, 100}, [SIM_WARM_PLIES] = {"plies", SIM_INTEGER, plies, 0, SIM_MAX_PLIES}
 
 static const sim_option options[SIM_KINDS][SIM_SETTINGS] = {
     [SIM_ROLLOUT] = {[SIM_SIMULATIONS] = {"playouts", SIM_INTEGER, 64, 1, 100'000}},
-    [SIM_MCTS] = {SIMULATIONS("simulations", 800), EXPLORATION(1.4), TEMPERATURE(0, 30), REUSE},
+    [SIM_MCTS] = {SIMULATIONS("simulations", 800), EXPLORATION(1.4), TEMPERATURE(0, 30), TREE},
     [SIM_POLICY] = {TEMPERATURE(BY_PURPOSE, SIM_MAX_PLIES)},
     [SIM_PUCT] = {SIMULATIONS("simulations", 200), EXPLORATION(1.25), NOISE, [SIM_ALPHA] = {"alpha", SIM_REAL, 0.3, 0.01, 1},
-                  TEMPERATURE(BY_PURPOSE, 30), REUSE},
+                  TEMPERATURE(BY_PURPOSE, 30), TREE},
     [SIM_GUMBEL] = {SIMULATIONS("simulations", 32), EXPLORATION(0.1), NOISE,
-                    [SIM_CONSIDERED] = {"considered", SIM_INTEGER, 16, 1, 1024}, REUSE},
+                    [SIM_CONSIDERED] = {"considered", SIM_INTEGER, 16, 1, 1024}, TREE},
 };
 
 static bool takes_network(sim_kind kind) { return kind >= SIM_POLICY && kind <= SIM_GUMBEL; }

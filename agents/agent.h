@@ -20,6 +20,7 @@ typedef enum sim_setting {
   SIM_WARM_PLIES,
   SIM_CONSIDERED,
   SIM_REUSE,
+  SIM_OPENING,
   SIM_SETTINGS
 } sim_setting;
 

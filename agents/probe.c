@@ -99,6 +99,13 @@ tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error) {
   return status;
 }
 
+tn_status sim_game_hides(const sim_game *game, bool *hides, tn_error *error) {
+  sim_traits traits = {};
+  tn_status status = sim_probe(game, &traits, error ? error : &(tn_error){});
+  *hides = traits.hides;
+  return status;
+}
+
 /* ---- Bounding the payoff ---- */
 
 typedef struct range {

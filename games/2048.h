@@ -8,6 +8,8 @@
 enum { BOARD };
 enum { SIDE = 4, CELLS = SIDE * SIDE, DIGITS = 5, LARGEST_EXPONENT = 17 };
 
+/* Its number, or 0 for an empty cell. */
+unsigned sim_2048_tile(const sim_fields *position, int cell);
 extern const sim_notation sim_2048_notation;
 
 #endif

@@ -1,5 +1,6 @@
 /* A position of 2048 is its tiles' values, in rows from the top: "2,2,4,0/0,0,0,0/0,0,0,0/0,0,0,0". */
 #include "games/2048.h"
+#include "games/pictures/pictures.h"
 #include "games/counting.h"
 
 static tn_status parse_row(sim_text row, bool *digits, tn_error *error) {
@@ -29,7 +30,7 @@ static tn_status parse(const sim_fields *position, const char *text, tn_error *e
   return TN_OK;
 }
 
-static unsigned tile_in(const sim_fields *position, int cell) {
+unsigned sim_2048_tile(const sim_fields *position, int cell) {
   int exponent = 0;
   for (int i = 0; i < DIGITS; i++) exponent |= (((const uint8_t *)position->field[BOARD])[i * CELLS + cell] != 0) << i;
   return exponent ? 1U << exponent : 0;
@@ -37,15 +38,15 @@ static unsigned tile_in(const sim_fields *position, int cell) {
 
 static void print(const sim_fields *position, FILE *file) {
   for (int cell = 0; cell < CELLS; cell++)
-    fprintf(file, "%s%u", cell % SIDE ? "," : cell ? "/" : "", tile_in(position, cell));
+    fprintf(file, "%s%u", cell % SIDE ? "," : cell ? "/" : "", sim_2048_tile(position, cell));
 }
 
 static void draw(const sim_fields *position, FILE *file) {
   for (int cell = 0; cell < CELLS; cell++) {
-    if (tile_in(position, cell)) fprintf(file, " %6u", tile_in(position, cell));
+    if (sim_2048_tile(position, cell)) fprintf(file, " %6u", sim_2048_tile(position, cell));
     else fprintf(file, " %6s", ".");
     if (cell % SIDE == SIDE - 1) fputc('\n', file);
   }
 }
 
-const sim_notation sim_2048_notation = {.parse = parse, .print = print, .draw = draw};
+const sim_notation sim_2048_notation = {.parse = parse, .print = print, .draw = draw, .picture = sim_2048_picture};

@@ -193,6 +193,8 @@ static int turn_action(const int *option, int turn, int action) {
   return sim_shogi_mirror(&set, plane < DIRECTIONS ? directions[plane].mirrored : plane, action % SQUARES);
 }
 
+static void picture(const sim_fields *position, struct sim_picture *made) { sim_shogi_picture(&set, position, made); }
+
 const sim_rules sim_animal_shogi = {
     "animal_shogi",
     "Shogi on twelve squares, with a lion, a giraffe, an elephant and a chick",
@@ -206,5 +208,5 @@ const sim_rules sim_animal_shogi = {
     .levels = levels,
     .settle = settle,
     .turn_action = turn_action,
-    .notation = &(const sim_notation){.name = name, .parse = parse, .print = print, .draw = draw},
+    .notation = &(const sim_notation){.name = name, .parse = parse, .print = print, .draw = draw, .picture = picture},
 };

@@ -1,6 +1,7 @@
 /* Breakthrough. Player 0 starts at the bottom. Actions and observations turn the board so that their player moves up.
  */
 #include "games/registry.h"
+#include "games/pictures/pictures.h"
 
 #include <simul/board.h>
 
@@ -98,5 +99,5 @@ const sim_rules sim_breakthrough = {
     .observe = observe,
     .settle = settle,
     .turn_action = mirror,
-    .notation = &(const sim_notation){.name = name_move},
+    .notation = &(const sim_notation){.name = name_move, .picture = sim_breakthrough_picture},
 };

@@ -2,6 +2,7 @@
  * the top with capitals for kings, the side to move, and then perhaps "jumping=15" or "quiet=12". */
 #include "engine/game/text.h"
 #include "games/checkers.h"
+#include "games/pictures/pictures.h"
 
 #include <string.h>
 
@@ -111,4 +112,4 @@ static void draw(const sim_fields *position, FILE *file) {
   }
 }
 
-const sim_notation sim_checkers_notation = {name_move, means, parse, print, draw};
+const sim_notation sim_checkers_notation = {name_move, means, parse, print, draw, .picture = sim_checkers_picture};

@@ -1,5 +1,6 @@
 /* Chess as text: moves in UCI's form, with SAN read too, and positions as FEN. */
 #include "games/chess.h"
+#include "games/pictures/pictures.h"
 #include "games/ranks.h"
 
 #include <ctype.h>
@@ -186,4 +187,4 @@ static void draw(const sim_fields *position, FILE *file) {
   sim_ranks_draw(&board, "abcdefgh", &"87654321"[8 - board.rows], file);
 }
 
-const sim_notation sim_chess_notation = {name, means, parse, print, draw, shortlist};
+const sim_notation sim_chess_notation = {name, means, parse, print, draw, shortlist, sim_chess_picture};

@@ -2,6 +2,7 @@
  * "4,4,0,5,5,5:1/4,4,4,4,4,4:0 x". */
 #include "engine/game/text.h"
 #include "games/kalah.h"
+#include "games/pictures/pictures.h"
 
 static uint16_t *side_of(const sim_fields *position, int player) {
   uint16_t *board = position->field[BOARD];
@@ -69,4 +70,4 @@ static void draw(const sim_fields *position, FILE *file) {
   draw_row(position, 0, true, file);
 }
 
-const sim_notation sim_kalah_notation = {.parse = parse, .print = print, .draw = draw};
+const sim_notation sim_kalah_notation = {.parse = parse, .print = print, .draw = draw, .picture = sim_kalah_picture};

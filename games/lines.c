@@ -1,5 +1,6 @@
 /* Games won by making a line: tic-tac-toe, gomoku (free style, so a longer line wins too) and connect four. */
 #include "games/registry.h"
+#include "games/pictures/pictures.h"
 
 #include <simul/board.h>
 
@@ -53,6 +54,7 @@ const sim_rules sim_tic_tac_toe = {
     "tic_tac_toe",          "Three in a row on a 3x3 board", .declare = declare_three, .legal = sim_empty,
     .play = play_cell,      .ending = ending_three,          .payoff = payoff,         .observe = sim_stones_seen_by,
     .settle = settle_three,
+    .notation = &(const sim_notation){.picture = sim_tic_tac_toe_picture},
 };
 
 /* ---- Gomoku ---- */
@@ -77,6 +79,7 @@ const sim_rules sim_gomoku = {
     .payoff = payoff,
     .observe = sim_stones_seen_by,
     .settle = settle_gomoku,
+    .notation = &(const sim_notation){.picture = sim_gomoku_picture},
 };
 
 /* ---- Connect four ---- */

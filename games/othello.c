@@ -1,5 +1,6 @@
 /* Othello. A player with no move must pass, and the game ends as soon as neither can move. */
 #include "games/registry.h"
+#include "games/pictures/pictures.h"
 
 #include <simul/board.h>
 
@@ -89,4 +90,5 @@ const sim_rules sim_othello = {
     .observe = sim_stones_seen_by,
     .settle = settle,
     .score = score,
+    .notation = &(const sim_notation){.picture = sim_othello_picture},
 };

@@ -1,5 +1,6 @@
 /* A position of pig is every player's score, with the turn's total added to the mover's: "12,40+7". */
 #include "games/counting.h"
+#include "games/pictures/pictures.h"
 #include "games/pig.h"
 
 static tn_status read_points(sim_text text, uint8_t *points, tn_error *error) {
@@ -46,4 +47,4 @@ static void draw(const sim_fields *position, FILE *file) {
   }
 }
 
-const sim_notation sim_pig_notation = {.parse = parse, .print = print, .draw = draw};
+const sim_notation sim_pig_notation = {.parse = parse, .print = print, .draw = draw, .picture = sim_pig_picture};

@@ -2,6 +2,7 @@
  * card in its place: "K,Q check bet call J bet raise". */
 #include "engine/game/text.h"
 #include "games/poker.h"
+#include "games/pictures/pictures.h"
 
 static const char *const ranks[RANKS] = {"J", "Q", "K"};
 
@@ -107,4 +108,4 @@ static void draw(const sim_fields *position, FILE *file) {
   }
 }
 
-const sim_notation sim_poker_notation = {.means = means, .parse = parse, .print = print, .draw = draw};
+const sim_notation sim_poker_notation = {.means = means, .parse = parse, .print = print, .draw = draw, .picture = sim_poker_picture};

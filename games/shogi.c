@@ -334,6 +334,8 @@ static int turn_action(const int *option, int turn, int action) {
   return sim_shogi_mirror(&set, plane < DROPS ? plane - d + directions[d].mirrored : plane, action % SQUARES);
 }
 
+static void picture(const sim_fields *position, struct sim_picture *made) { sim_shogi_picture(&set, position, made); }
+
 const sim_rules sim_shogi = {
     "shogi",
     "Japanese chess, where captured pieces return to play",
@@ -346,5 +348,5 @@ const sim_rules sim_shogi = {
     .observe = observe,
     .settle = settle,
     .turn_action = turn_action,
-    .notation = &(const sim_notation){.name = name, .parse = parse, .print = print, .draw = draw},
+    .notation = &(const sim_notation){.name = name, .parse = parse, .print = print, .draw = draw, .picture = picture},
 };

@@ -86,7 +86,8 @@ int sim_shogi_mirror(const sim_shogi_set *set, int plane, int square);
 
 /* ---- Notation (shogi_notation.c) ---- */
 
-/* The kind of piece on a square that is numbered by file, or -1. */
+/* The kind of piece on a square of Black's diagram, or on one that is numbered by file; -1 if it is empty. */
+int sim_shogi_kind_in(const sim_shogi_set *set, const sim_fields *position, int square);
 int sim_shogi_kind_on(const sim_shogi_set *set, const sim_fields *position, int square);
 void sim_shogi_name_move(const sim_shogi_set *set, const sim_fields *position, int from, int to, bool promotes,
                          char name[SIM_NAME_BYTES]);
@@ -95,5 +96,7 @@ void sim_shogi_name_drop(const sim_shogi_set *set, const sim_fields *position, i
 tn_status sim_shogi_parse(const sim_shogi_set *set, const sim_fields *position, const char *text, tn_error *error);
 void sim_shogi_print(const sim_shogi_set *set, const sim_fields *position, FILE *file);
 void sim_shogi_draw(const sim_shogi_set *set, const sim_fields *position, FILE *file);
+/* pictures/shogi.c */
+void sim_shogi_picture(const sim_shogi_set *set, const sim_fields *position, struct sim_picture *picture);
 
 #endif

@@ -34,8 +34,7 @@ static int kind_of(const sim_shogi_set *set, char letter) {
   return found ? (int)(found - set->letters) : -1;
 }
 
-/* The kind on a square of Black's diagram, or -1. */
-static int kind_in(const sim_shogi_set *set, const sim_fields *position, int square) {
+int sim_shogi_kind_in(const sim_shogi_set *set, const sim_fields *position, int square) {
   if (!*cell(set, position, SIM_SHOGI_OWNERS, 0, square) && !*cell(set, position, SIM_SHOGI_OWNERS, 1, square))
     return -1;
   int kind = 0;
@@ -47,7 +46,7 @@ static int kind_in(const sim_shogi_set *set, const sim_fields *position, int squ
 /* ---- Moves ---- */
 
 int sim_shogi_kind_on(const sim_shogi_set *set, const sim_fields *position, int square) {
-  return kind_in(set, position,
+  return sim_shogi_kind_in(set, position,
                  turned(set, position, square % set->ranks * set->files + set->files - 1 - square / set->ranks));
 }
 
@@ -141,7 +140,7 @@ tn_status sim_shogi_parse(const sim_shogi_set *set, const sim_fields *position, 
 static sim_ranks ranks_of(const sim_shogi_set *set, const sim_fields *position) {
   sim_ranks board = {set->ranks, set->files};
   for (int square = 0; square < squares_of(set); square++) {
-    int kind = kind_in(set, position, square);
+    int kind = sim_shogi_kind_in(set, position, square);
     if (kind < 0) continue;
     char *piece = board.piece[square / set->files][square % set->files];
     bool white = *cell(set, position, SIM_SHOGI_OWNERS, side_of(position, WHITE), square);

@@ -22,7 +22,7 @@ typedef struct root_job {
   u8 *faults; /* for each item */
   u64 seed;
   float noise, alpha, temperature;
-  u32 warm_plies;
+  u32 warm_plies, opening; /* the most plies that are played at random */
   bool reuses, by_position;
 } root_job;
 
@@ -162,7 +162,9 @@ INLINE void conclude(const root_job *job, u64 i) {
   const improvement by = improve(g, root, search->c, search->actions);
   const u32 best = preferred(search, i, g, root, by);
   const bool warm = job->temperature > 0 && g.t->ply < job->warm_plies;
-  out->actions[slot] = (int)action_at(g, root, warm ? draw_with_temperature(job, g, root, by, best) : best);
+  const bool random = g.t->ply < below(mix(~job->seed, g.t->number), job->opening + 1);
+  const u32 played = random ? below(choice_key(g.t), root->count) : warm ? draw_with_temperature(job, g, root, by, best) : best;
+  out->actions[slot] = (int)action_at(g, root, played);
   if (out->proven) out->proven[slot] = g.t->proven;
   for (u32 player = 0; out->values && player < search->players; player++)
     out->values[slot * search->players + player] =

@@ -48,7 +48,7 @@ static root_job job_for(const sim_agent *agent, sim_purpose purpose) {
                        .values_from_mover = agent->layers || *agent->onnx.text};
   return (root_job){search, .noise = by_purpose(set[SIM_NOISE], purpose, agent->kind == SIM_PUCT ? 0.25f : 1),
                     .alpha = (float)set[SIM_ALPHA], .temperature = by_purpose(set[SIM_TEMPERATURE], purpose, 1),
-                    .warm_plies = (u32)set[SIM_WARM_PLIES], .reuses = set[SIM_REUSE] != 0 && purpose != SIM_TO_ANALYZE,
+                    .warm_plies = (u32)set[SIM_WARM_PLIES], .opening = purpose == SIM_TO_EXPLORE ? (u32)set[SIM_OPENING] : 0, .reuses = set[SIM_REUSE] != 0 && purpose != SIM_TO_ANALYZE,
                     .by_position = purpose == SIM_TO_ANALYZE};
 }
 

@@ -117,6 +117,7 @@ void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void 
 sim_fields sim_fields_of(const sim_facts *facts, const void *position);
 
 /* grid.c: notation for games with a sim_grid. */
+void sim_grid_name_of(int style, int rows, int columns, int cell, char name[SIM_NAME_BYTES]);
 void sim_grid_name(const sim_setup *setup, int action, char name[SIM_NAME_BYTES]);
 tn_status sim_grid_parse(const sim_facts *facts, const char *text, void *position, tn_error *error);
 void sim_grid_print(const sim_facts *facts, const void *position, FILE *file);

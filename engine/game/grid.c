@@ -25,11 +25,15 @@ static char column_letter(grid g, int column) {
   return (char)(g.style == SIM_GO_LINES ? 'A' + column + (column >= 8) : 'a' + column);
 }
 
+void sim_grid_name_of(int style, int rows, int columns, int cell, char name[SIM_NAME_BYTES]) {
+  grid g = {style, rows, columns};
+  snprintf(name, SIM_NAME_BYTES, "%c%d", column_letter(g, cell % columns), row_number(g, cell / columns));
+}
+
 void sim_grid_name(const sim_setup *setup, int action, char name[SIM_NAME_BYTES]) {
   grid g = grid_of(setup);
   if (g.style == SIM_COLUMNS) snprintf(name, SIM_NAME_BYTES, "%d", action + 1);
-  else if (action < g.rows * g.columns)
-    snprintf(name, SIM_NAME_BYTES, "%c%d", column_letter(g, action % g.columns), row_number(g, action / g.columns));
+  else if (action < g.rows * g.columns) sim_grid_name_of(g.style, g.rows, g.columns, action, name);
   else if (action == g.rows * g.columns) memcpy(name, setup->grid.last_action, SIM_NAME_BYTES - 1);
 }
 

@@ -40,6 +40,8 @@ sim_agent *sim_agent_create(const sim_game *game, const char *spec, const sim_ca
 void sim_agent_free(sim_agent *agent);
 /* The first agent in a list such as "random,mcts:simulations=9,c=2,random" takes this many bytes. */
 size_t sim_agent_spec_length(const char *list);
+/* Whether the state holds what the player to move may not know, as declared or as random games show. */
+tn_status sim_game_hides(const sim_game *game, bool *hides, tn_error *error);
 /* What a chooser takes for a batch of `size`, besides a network's temporaries. */
 uint64_t sim_agent_bytes(const sim_agent *agent, int64_t size);
 /* A batch size that suits the agent, and with which the batch and a chooser fit in the machine's memory. */

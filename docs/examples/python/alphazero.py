@@ -22,6 +22,7 @@ import simul
 
 WIDTH, DEPTH = 192, 3
 SIMULATIONS = 32
+OPENING = 16  # each game of self-play starts with up to this many random moves, or else all soon look alike
 WINDOW = 12  # the rounds of games that the replay buffer keeps
 REPLAYS = 4  # how often a position is trained on, on average
 BATCH, LEARNING_RATE = 512, 3e-3
@@ -46,7 +47,7 @@ class Network(nn.Module):
 
 def agent_of(network: Network, path: Path) -> simul.Agent:
     save_file(network.state_dict(), path, {"version": "1"})
-    return simul.Agent("gumbel", simulations=SIMULATIONS, net=path)
+    return simul.Agent("gumbel", simulations=SIMULATIONS, opening=OPENING, net=path)
 
 
 def loss_of(network: Network, samples: simul.Minibatch) -> torch.Tensor:

@@ -87,6 +87,8 @@ typedef struct sim_fields {
   const sim_setup *setup;
 } sim_fields;
 
+struct sim_picture;
+
 /* Text that is particular to a game. These are ordinary C, called whenever text is needed, and each is optional. */
 typedef struct sim_notation {
   /* Names a legal action, for games where that takes the position. */
@@ -99,6 +101,7 @@ typedef struct sim_notation {
   void (*draw)(const sim_fields *position, FILE *file);  /* whole lines */
   /* For speed: copies to `likely` those legal actions that `typed` might name or mean, and returns how many. */
   int (*shortlist)(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely);
+  void (*picture)(const sim_fields *position, struct sim_picture *picture); /* with <simul/picture.h> */
 } sim_notation;
 
 typedef struct sim_rules {

@@ -113,7 +113,10 @@ class Game:
 
     def _board(self, record: Any) -> Board:
         text = printed(lambda file: c.sim_position_print(self._handle, record.ctypes.data, file))
-        return Board(text, printed(lambda file: c.sim_position_draw(self._handle, record.ctypes.data, file)))
+        picture = ctypes.byref(c.sim_picture(c.SIM_EVERYBODY))
+        c.sim_position_picture(self._handle, record.ctypes.data, picture)
+        diagram = printed(lambda file: c.sim_position_draw(self._handle, record.ctypes.data, file))
+        return Board(text, diagram, printed(lambda file: c.sim_picture_svg(picture, encoded(text), file)))
 
     def position(self, text: str) -> Any:
         """The record that some text stands for."""
