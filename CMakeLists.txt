@@ -82,6 +82,7 @@ include(tools/cmake/install.cmake)
 
 add_subdirectory(tools/cli)
 add_subdirectory(tools/python)
+add_subdirectory(tools/viewer)
 if(SIMUL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -16,6 +16,7 @@ need_packages() {
 }
 
 build_packages=(libc6-dev ninja-build pkg-config libxxhash-dev libjansson-dev)
+viewer_packages=(libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libfontconfig-dev fonts-dejavu-core)
 
 # configure FOLDER [OPTION...]
 configure() {

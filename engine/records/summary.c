@@ -21,8 +21,7 @@ static uint64_t checksum_of(const sim_records *records, int64_t game, int player
   return mix(digest, 0);
 }
 
-/* -1 for a draw. */
-static int winner_of(const float *rewards, int players) {
+int sim_winner(const float *rewards, int players) {
   int best = 0, ties = 0;
   for (int player = 1; player < players; player++) best = rewards[player] > rewards[best] ? player : best;
   for (int player = 0; player < players; player++) ties += rewards[player] == rewards[best];
@@ -39,7 +38,7 @@ static sim_summary summarize(const sim_records *records, int64_t first, int64_t 
     own.checksum += checksum_of(records, game, info->players);
     own.reasons[reason]++;
     own.truncated += (uint64_t)cut;
-    outcomes[1 + winner_of(rewards, info->players)] += !cut;
+    outcomes[1 + sim_winner(rewards, info->players)] += !cut;
     for (int player = 0; player < info->players; player++) own.total_rewards[player] += rewards[player];
   }
   own.draws = *outcomes;

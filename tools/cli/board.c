@@ -81,6 +81,7 @@ static tn_status play_action(cli_board *b, const char *word, bool numbered, tn_e
                    b->info->reasons[b->seen.reason]);
   if (status) return refuse_move(b, word, numbered, error);
   sim_outputs outputs = outputs_of(b);
+  json_array_append_new(b->played, json_integer(action));
   TN_TRY(tn_upload(sim_batch_device(b->batch), &b->written->action, &action, sizeof action, error));
   TN_TRY(sim_batch_step(b->batch, &b->written->action, &outputs, error));
   return fetch(b, error);
@@ -106,7 +107,7 @@ static tn_status play_moves(cli_board *b, const char *list, bool numbered, const
 
 tn_status cli_board_open(cli_board *b, const cli_request *request, tn_error *error) {
   bool numbered = request->text[CLI_ACTIONS] != NULL;
-  *b = (cli_board){.game = request->game, .info = sim_game_about(request->game)};
+  *b = (cli_board){.game = request->game, .info = sim_game_about(request->game), .played = json_array()};
   if (numbered && request->text[CLI_MOVES]) return tn_fail(error, TN_INVALID, "give --moves or --actions, not both");
   TN_TRY(set_up(b, request, error));
   return play_moves(b, request->text[numbered ? CLI_ACTIONS : CLI_MOVES], numbered, numbered ? "--actions" : "--moves", error);
@@ -114,6 +115,7 @@ tn_status cli_board_open(cli_board *b, const cli_request *request, tn_error *err
 
 tn_status cli_board_read(cli_board *b, const char *text, uint64_t seed, tn_error *error) {
   tn_error as_position, as_moves;
+  json_array_clear(b->played);
   if (!sim_position_parse(b->game, text, b->position, &as_position)) {
     TN_TRY(sim_batch_set_positions(b->batch, NULL, 1, b->position, error));
     return look(b, error);
@@ -128,4 +130,5 @@ void cli_board_close(cli_board *b) {
   if (b->batch) tn_release(sim_batch_device(b->batch), b->written);
   sim_batch_free(b->batch);
   free(b->position);
+  json_decref(b->played);
 }

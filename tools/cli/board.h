@@ -27,6 +27,7 @@ typedef struct cli_board {
   const sim_game_info *info;
   sim_batch *batch;
   void *position;
+  json_t *played; /* the actions */
   float total_rewards[SIM_MAX_PLAYERS];
 } cli_board;
 

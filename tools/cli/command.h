@@ -24,6 +24,10 @@ typedef enum cli_flag {
   CLI_SOURCE,
   CLI_MARKDOWN,
   CLI_CELLS,
+  CLI_SCREENSHOT,
+  CLI_SIZE,
+  CLI_COLUMNS,
+  CLI_THEME,
   CLI_SECONDS,
   CLI_SEED,
   CLI_GAME_NUMBER,
@@ -36,7 +40,7 @@ typedef enum cli_flag {
   CLI_FLAGS,
 } cli_flag;
 
-#define CLI_BIT(flag) (1u << (flag))
+#define CLI_BIT(flag) ((uint64_t)1 << (flag))
 
 /* As sim_game_open(). The command that pip installs has one that also opens games written in Python. */
 typedef sim_game *cli_opener(const char *spec, tn_error *error);
@@ -45,6 +49,7 @@ int cli_main(int count, char **words, cli_opener *open_game);
 
 typedef struct cli_request {
   cli_opener *open_game;
+  char **words; /* from the command's name, and ending with NULL */
   const char **operands;
   int operand_count;
   const char *text[CLI_FLAGS]; /* each flag's value as typed: NULL if it is absent, and empty for a switch */
@@ -52,28 +57,23 @@ typedef struct cli_request {
   sim_machine machine;
   tn_device *device; /* that machine, for a command that takes --device */
   sim_game *game;    /* the first operand, or the game of the data set there */
+  bool of_records;    /* the latter */
 } cli_request;
+
+typedef tn_status cli_performer(const cli_request *request, tn_error *error);
+/* A program that is one command, which it performs in its own way. */
+int cli_main_as(const char *name, cli_performer *perform, int count, char **words, cli_opener *open_game);
+/* The variable that names a file with an exported game, for the viewer. */
+#define CLI_PASSED_GAME "SIMUL_PASSED_GAME"
 
 typedef struct cli_command {
   const char *name, *usage, *summary;
-  tn_status (*perform)(const cli_request *request, tn_error *error);
+  cli_performer *perform;
   int least_operands, most_operands;
-  unsigned flags; /* a CLI_BIT for each that it takes, besides --help */
+  uint64_t flags; /* a CLI_BIT for each that it takes, besides --help */
   bool opens_game;
 } cli_command;
 
-tn_status cli_import(const cli_request *request, tn_error *error);
-tn_status cli_export(const cli_request *request, tn_error *error);
-tn_status cli_inspect(const cli_request *request, tn_error *error);
-tn_status cli_games(const cli_request *request, tn_error *error);
-tn_status cli_run(const cli_request *request, tn_error *error);
-tn_status cli_analyze(const cli_request *request, tn_error *error);
-tn_status cli_match(const cli_request *request, tn_error *error);
-tn_status cli_show(const cli_request *request, tn_error *error);
-tn_status cli_perft(const cli_request *request, tn_error *error);
-tn_status cli_check(const cli_request *request, tn_error *error);
-tn_status cli_explain(const cli_request *request, tn_error *error);
-tn_status cli_costs(const cli_request *request, tn_error *error);
-tn_status cli_bench(const cli_request *request, tn_error *error);
+cli_performer cli_games, cli_run, cli_inspect, cli_import, cli_export, cli_show, cli_analyze, cli_match, cli_view, cli_perft, cli_check, cli_explain, cli_costs, cli_bench;
 
 #endif

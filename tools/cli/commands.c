@@ -10,11 +10,9 @@
 #include <string.h>
 
 enum { EXIT_USAGE = 2 };
-enum {
-  REPORTS = CLI_BIT(CLI_JSON),
-  COMPUTES = REPORTS | CLI_BIT(CLI_THREADS) | CLI_BIT(CLI_DEVICE) | CLI_BIT(CLI_MEMORY),
-  BATCHED = COMPUTES | CLI_BIT(CLI_BATCH),
-};
+constexpr uint64_t REPORTS = CLI_BIT(CLI_JSON);
+constexpr uint64_t COMPUTES = REPORTS | CLI_BIT(CLI_THREADS) | CLI_BIT(CLI_DEVICE) | CLI_BIT(CLI_MEMORY);
+constexpr uint64_t BATCHED = COMPUTES | CLI_BIT(CLI_BATCH);
 
 static tn_status help(const cli_request *request, tn_error *error);
 
@@ -38,6 +36,9 @@ static const cli_command commands[] = {
      BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENT) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_POSITIONS) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS), .opens_game = true},
     {"match", "GAME A B [C...] --games N [OPTION...]", "Play agents against each other, and rate them", cli_match, 3, 1 + SIM_MAX_MATCH_AGENTS,
      BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES), .opens_game = true},
+    {"view", "GAME|DIR|FILE [OPTION...]", "Watch games, play one, or browse records", cli_view, 1, 1,
+     (BATCHED & ~REPORTS) | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENTS) | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_GAME_NUMBER) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS) |
+     CLI_BIT(CLI_SCREENSHOT) | CLI_BIT(CLI_SIZE) | CLI_BIT(CLI_COLUMNS) | CLI_BIT(CLI_THEME) | CLI_BIT(CLI_SECONDS), .opens_game = true},
     {"perft", "GAME DEPTH [OPTION...]", "Count the sequences of DEPTH moves", cli_perft, 2, 2,
      BATCHED | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_DIVIDE) | CLI_BIT(CLI_TURNS), .opens_game = true},
     {"check", "GAME [OPTION...]", "Test a game's rules for common mistakes", cli_check, 1, 1,
@@ -97,23 +98,32 @@ static tn_status perform(const cli_command *command, int count, char **words, cl
   return command->perform(request, error);
 }
 
-static tn_status dispatch(int count, char **words, cli_opener *open_game, tn_error *error) {
-  if (!strcmp(*words, "--version")) {
-    puts("simul " SIM_VERSION);
-    return TN_OK;
-  }
-  bool asks_for_help = !strcmp(*words, "--help") || !strcmp(*words, "-h");
-  const cli_command *command = find_command(asks_for_help ? "help" : *words, error);
-  if (!command) return TN_INVALID;
-  cli_request request = {.open_game = open_game};
-  tn_status status = perform(command, count, words, &request, error);
-  cli_request_close(&request);
-  return status;
-}
-
 static tn_status finish_output(tn_error *error) {
   if (!fflush(stdout) && !ferror(stdout)) return TN_OK;
   return tn_fail(error, TN_UNAVAILABLE, "cannot write to standard output: %s", strerror(errno));
+}
+
+static int exit_status(tn_status status, tn_error error) {
+  if (!status) status = finish_output(&error);
+  /* Ctrl-C reaches a running compiler too, whose failure is then no news. */
+  if (status && (status == TN_STOPPED || !cli_interrupted())) fprintf(stderr, "simul: %s\n", error.message);
+  cli_exit_if_interrupted();
+  if (!status) return EXIT_SUCCESS;
+  return status == TN_INVALID || status == TN_ILLEGAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int cli_main_as(const char *name, cli_performer *performer, int count, char **words, cli_opener *open_game) {
+  tn_error error = {};
+  const cli_command *found = find_command(name, &error);
+  if (!found) return exit_status(TN_INVALID, error);
+  cli_command command = *found;
+  cli_request request = {.open_game = open_game};
+  if (performer) command.perform = performer;
+  json_set_alloc_funcs(cli_allocate, free);
+  cli_catch_interrupts();
+  tn_status status = perform(&command, count, words, &request, &error);
+  cli_request_close(&request);
+  return exit_status(status, error);
 }
 
 int cli_main(int count, char **words, cli_opener *open_game) {
@@ -121,14 +131,7 @@ int cli_main(int count, char **words, cli_opener *open_game) {
     print_overview(stderr);
     return EXIT_USAGE;
   }
-  tn_error error;
-  json_set_alloc_funcs(cli_allocate, free);
-  cli_catch_interrupts();
-  tn_status status = dispatch(count - 1, words + 1, open_game, &error);
-  if (!status) status = finish_output(&error);
-  /* Ctrl-C reaches a running compiler too, whose failure is then no news. */
-  if (status && (status == TN_STOPPED || !cli_interrupted())) fprintf(stderr, "simul: %s\n", error.message);
-  cli_exit_if_interrupted();
-  if (!status) return EXIT_SUCCESS;
-  return status == TN_INVALID || status == TN_ILLEGAL ? EXIT_USAGE : EXIT_FAILURE;
+  if (!strcmp(words[1], "--version")) return puts("simul " SIM_VERSION), exit_status(TN_OK, (tn_error){});
+  bool asks_for_help = !strcmp(words[1], "--help") || !strcmp(words[1], "-h");
+  return cli_main_as(asks_for_help ? "help" : words[1], NULL, count - 1, words + 1, open_game);
 }

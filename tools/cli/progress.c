@@ -25,6 +25,10 @@ void cli_catch_interrupts(void) {
   if (!sigaction(SIGINT, NULL, &before) && before.sa_handler != SIG_IGN) sigaction(SIGINT, &action, NULL);
 }
 
+void cli_release_interrupts(void) {
+  if (signal(SIGINT, SIG_DFL) == SIG_IGN) signal(SIGINT, SIG_IGN);
+}
+
 bool cli_interrupted(void) { return interrupted; }
 
 void cli_exit_if_interrupted(void) {

@@ -5,6 +5,7 @@
 #include <simul/engine.h>
 
 void cli_catch_interrupts(void);
+void cli_release_interrupts(void);
 bool cli_interrupted(void);
 /* Ends the process by the signal itself, which is how a shell knows to stop its script too. */
 void cli_exit_if_interrupted(void);

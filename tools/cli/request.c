@@ -7,7 +7,9 @@
 #include <getopt.h>
 #include <simul/formats.h>
 #include <stdlib.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct flag_row {
   const char *name, *value, *help; /* a switch has no value */
@@ -39,8 +41,12 @@ static const flag_row flags[CLI_FLAGS] = {
                    "the floats in each example (default: 16,777,216)",
                    cli_read_count,
                    {10 * TN_FEWEST_MEASURED, 1 << 28}},
+    [CLI_SCREENSHOT] = {"--screenshot", "FILE", "write a PNG, and open no window"},
+    [CLI_SIZE] = {"--size", "WxH", "of the window or screenshot (default: 1280x800)"},
+    [CLI_COLUMNS] = {"--columns", "N", "the boards across the wall (default: 8)", cli_read_count, {1, 80}},
+    [CLI_THEME] = {"--theme", "NAME", "dark (default) or light"},
     [CLI_SECONDS] = {"--seconds", "S",
-                     "the length of a check (default: 2) or of each measurement (0.5; for costs, 0.1)"},
+                     "the length of a check (default: 2), of each measurement (0.5; for costs, 0.1), or of a timed view"},
     [CLI_SEED] = {"--seed", "S", "the seed, of up to 64 bits (default: 0)", cli_read_count, {0, UINT64_MAX}},
     [CLI_GAME_NUMBER] =
         {"--game-number", "K", "draw the chance of game K of a run (default: 0)", cli_read_count, {0, UINT64_MAX}},
@@ -111,6 +117,7 @@ tn_status cli_request_read(const cli_command *command, int count, char **words, 
     if (takes(command, flag))
       *option++ = (struct option){flags[flag].name + strlen("--"), flags[flag].value ? required_argument : no_argument,
                                   NULL, FIRST_FLAG + flag};
+  request->words = words;
   request->operands = cli_allocate((size_t)count * sizeof *request->operands);
   while (!request->text[CLI_HELP]) {
     const char *word = words[optind];
@@ -129,10 +136,21 @@ tn_status cli_request_read(const cli_command *command, int count, char **words, 
   return check_operands(command, request, error);
 }
 
+/* A data set, or any file but one of rules. */
+static bool names_records(const char *path) {
+  struct stat facts;
+  const char *ending = strrchr(path, '.');
+  char manifest[PATH_MAX];
+  snprintf(manifest, sizeof manifest, "%s/manifest.json", path);
+  if (stat(path, &facts)) return ending && (!strcasecmp(ending, ".pgn") || !strcasecmp(ending, ".sgf"));
+  return S_ISDIR(facts.st_mode) ? !stat(manifest, &facts) : !ending || (strcmp(ending, ".c") != 0 && strcmp(ending, ".py") != 0);
+}
+
 tn_status cli_request_open(const cli_command *command, cli_request *request, tn_error *error) {
-  const char *spec = command->opens_game ? *request->operands : request->text[CLI_GAME];
-  if (spec || takes(command, CLI_GAME)) {
-    request->game = spec ? request->open_game(spec, error) : sim_game_of_records(*request->operands, error);
+  const char *first = *request->operands, *named = request->text[CLI_GAME];
+  request->of_records = takes(command, CLI_GAME) && (!command->opens_game || named || names_records(first));
+  if (command->opens_game || request->of_records) {
+    request->game = request->of_records && !named ? sim_game_of_records(first, error) : request->open_game(named ? named : first, error);
     if (!request->game) return error->status;
   }
   if (!takes(command, CLI_DEVICE)) return TN_OK;

@@ -42,6 +42,8 @@ tn_status sim_records_append(sim_records *records, const sim_records *from, int6
                              tn_error *error);
 /* Adds the very games that sim_run() plays. */
 tn_status sim_records_play(sim_records *records, const sim_run_options *options, tn_error *error);
+/* The player whom a summary counts as the winner, or -1. */
+int sim_winner(const float *rewards, int players);
 /* Adds them to the totals in `summary`. */
 void sim_records_summarize(const sim_records *records, sim_summary *summary);
 /* Replays every game. One that does not play out as recorded gives TN_BAD_FILE. */
