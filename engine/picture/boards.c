@@ -32,7 +32,7 @@ void sim_picture_board(sim_picture *p, int rows, int columns, int style, sim_boa
   if (!sim_picture_backdrop(p, (float)columns + 1, (float)rows + 1, chequered ? SIM_DARK_WOOD : look.ground)) return;
   if (chequered) sim_picture_add(p, (sim_mark){p->width / 2, p->height / 2, (float)columns, (float)rows, look.ground});
   else draw_lines(p, rows, columns, look);
-  float size = (float)(rows > columns ? rows : columns) / 70 + 0.14f;
+  float size = (float)(rows > columns ? rows : columns) / 110 + 0.15f;
   for (int row = 0; row < rows; row++)
     for (int column = 0; column < columns; column++) {
       float x = (float)column + 1, y = (float)row + 1;

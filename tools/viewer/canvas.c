@@ -10,7 +10,7 @@
 #include <SDL_ttf.h>
 #include <fontconfig/fontconfig.h>
 
-enum { PLACES = 1 << 14, MOST_BYTES = 192 << 20, SMALLEST_TEXT = 6, LARGEST_TEXT = 400 };
+enum { PLACES = 1 << 14, MOST_BYTES = 192 << 20, SMALLEST_TEXT = 3, LARGEST_TEXT = 400 };
 constexpr float BLEED = 0.04f; /* a stroke reaches a little beyond its mark */
 
 typedef struct sprite {

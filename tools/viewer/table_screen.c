@@ -2,11 +2,19 @@
 #include "engine/game/game.h"
 #include "tools/viewer/app.h"
 
+enum { HINT = 0x3056b4ff };
+
 static void shade(view_app *app, view_frame frame, const sim_spot *spot, uint32_t colour) {
   view_mark(app->canvas, frame, &(sim_mark){spot->x, spot->y, spot->width, spot->height, colour, .rounding = 0.1f});
 }
 
-static void draw_last_move(view_app *app, view_frame frame) {
+static void dot(view_app *app, view_frame frame, const sim_spot *spot, float size, uint32_t colour) {
+  float y = spot->height > 5.5f ? spot->y - spot->height / 2 + 0.5f : spot->y;
+  view_mark(app->canvas, frame, &(sim_mark){spot->x, y, size, size, colour, .rounding = size / 2});
+}
+
+/* It is shaded under the pieces. A stone could cover that, so one that was placed gets a dot on top instead. */
+static void draw_last_move(view_app *app, view_frame frame, bool on_top) {
   const view_table *t = &app->table;
   if (!t->board.ply || view_move_is_secret(app, t->board.ply - 1)) return;
   app->sketch.pieces_only = false;
@@ -14,17 +22,19 @@ static void draw_last_move(view_app *app, view_frame frame) {
   view_option last = view_option_of(&app->sketch, 0, t->line.moves[t->board.ply - 1].name);
   for (int i = 0; i < last.spot_count; i++) {
     const sim_spot *spot = &app->sketch.spots[last.spots[i]];
-    shade(app, frame, spot, app->theme.highlight | (spot->height > 2 ? 0xc0000000 : 0x60000000));
+    bool tall = spot->height > 2, placed = last.spot_count == 1 && app->game->facts.setup.grid.style && !tall;
+    if (on_top && placed) dot(app, frame, spot, 0.26f, 0xf59e0b);
+    if (!on_top && !placed) shade(app, frame, spot, tall ? 0xd0ffffff : app->theme.highlight | 0x60000000);
   }
 }
 
-/* A dot on each spot that could be clicked next. Where most could, as in Go, the dots are faint. */
+/* A dot on each spot that ends a move, which is small where most do, as in Go. A piece that can move has a bar. */
 static void draw_choices(view_app *app, view_frame frame) {
   const view_table *t = &app->table;
   int depth = t->clicked.spot_count;
-  bool next[SIM_MAX_SPOTS] = {}, crowded = false;
+  enum { NOTHING, END, START } next[SIM_MAX_SPOTS] = {};
   for (const view_option *o = t->options; o < t->options + t->option_count; o++)
-    if (o->spot_count > depth && view_option_follows(o, &t->clicked)) next[o->spots[depth]] = true, crowded |= o->spot_count > depth + 1 || t->option_count > 40;
+    if (o->spot_count > depth && view_option_follows(o, &t->clicked)) next[o->spots[depth]] = o->spot_count > depth + 1 ? START : END;
   for (int i = 0; i < app->picture.spot_count; i++) {
     const sim_spot *s = &app->picture.spots[i];
     SDL_Rect area = {(int)(frame.x + (s->x - s->width / 2) * frame.scale), (int)(frame.y + (s->y - s->height / 2) * frame.scale),
@@ -32,8 +42,9 @@ static void draw_choices(view_app *app, view_frame frame) {
     view_target_add(app, area, (view_command){VIEW_SPOT, i});
     if (!next[i]) continue;
     if (SDL_PointInRect(&app->pointer, &area)) shade(app, frame, s, app->theme.accent | 0xa0000000);
-    float size = crowded && !depth ? 0.13f : 0.24f, y = s->height > 5.5f ? s->y - s->height / 2 + 0.5f : s->y;
-    if (!t->has_thought || !t->overlay || depth) view_mark(app->canvas, frame, &(sim_mark){s->x, y, size, size, 0x501fae6a, .rounding = size / 2});
+    if (t->has_thought && t->overlay) continue;
+    if (next[i] == END) dot(app, frame, s, !depth && t->option_count > 40 ? 0.13f : 0.24f, HINT);
+    else view_mark(app->canvas, frame, &(sim_mark){s->x, s->y + s->height / 2 - 0.05f, 0.5f, 0.06f, HINT, .rounding = 0.03f});
   }
 }
 
@@ -62,9 +73,10 @@ static void draw_board(view_app *app, SDL_Rect area) {
   const view_table *t = &app->table;
   view_frame frame = view_frame_in(&app->picture, area);
   view_backdrop(app->canvas, frame, &app->picture, 0);
-  draw_last_move(app, frame);
+  draw_last_move(app, frame, false);
   for (int i = 0; i < t->clicked.spot_count; i++) shade(app, frame, &app->picture.spots[t->clicked.spots[i]], app->theme.accent | 0x60000000);
   view_pieces(app->canvas, frame, &app->picture);
+  draw_last_move(app, frame, true);
   if (view_may_move(app)) draw_choices(app, frame);
   if (t->has_thought && t->overlay && (view_may_move(app) || view_viewer(app) == SIM_EVERYBODY)) draw_overlay(app, frame);
 }
