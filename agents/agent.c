@@ -15,15 +15,16 @@ static const char *const names[SIM_KINDS] = {"rollout", "mcts", "policy", "puct"
 #define EXPLORATION(standard) [SIM_C] = {"c", SIM_REAL, standard, 0, 1000}
 #define NOISE [SIM_NOISE] = {"noise", SIM_REAL, BY_PURPOSE, 0, 1}
 #define TREE [SIM_REUSE] = {"reuse", SIM_FLAG, true}, [SIM_OPENING] = {"opening", SIM_INTEGER, 0, 0, SIM_MAX_PLIES}
-#define TEMPERATURE(standard, plies) \
-  [SIM_TEMPERATURE] = {"temperature", SIM_REAL, standard, 0, 100}, [SIM_WARM_PLIES] = {"plies", SIM_INTEGER, plies, 0, SIM_MAX_PLIES}
+#define TEMPERATURE(standard, plies)                                                                                   \
+  [SIM_TEMPERATURE] = {"temperature", SIM_REAL, standard, 0, 100}, [SIM_WARM_PLIES] = {"plies", SIM_INTEGER, plies, 0, \
+                                                                                       SIM_MAX_PLIES}
 
 static const sim_option options[SIM_KINDS][SIM_SETTINGS] = {
     [SIM_ROLLOUT] = {[SIM_SIMULATIONS] = {"playouts", SIM_INTEGER, 64, 1, 100'000}},
     [SIM_MCTS] = {SIMULATIONS("simulations", 800), EXPLORATION(1.4), TEMPERATURE(0, 30), TREE},
     [SIM_POLICY] = {TEMPERATURE(BY_PURPOSE, SIM_MAX_PLIES)},
-    [SIM_PUCT] = {SIMULATIONS("simulations", 200), EXPLORATION(1.25), NOISE, [SIM_ALPHA] = {"alpha", SIM_REAL, 0.3, 0.01, 1},
-                  TEMPERATURE(BY_PURPOSE, 30), TREE},
+    [SIM_PUCT] = {SIMULATIONS("simulations", 200), EXPLORATION(1.25), NOISE,
+                  [SIM_ALPHA] = {"alpha", SIM_REAL, 0.3, 0.01, 1}, TEMPERATURE(BY_PURPOSE, 30), TREE},
     [SIM_GUMBEL] = {SIMULATIONS("simulations", 32), EXPLORATION(0.1), NOISE,
                     [SIM_CONSIDERED] = {"considered", SIM_INTEGER, 16, 1, 1024}, TREE},
 };
@@ -33,7 +34,8 @@ static bool takes_network(sim_kind kind) { return kind >= SIM_POLICY && kind <= 
 /* A comma goes on with the same agent if an option follows it, which has an equals sign before any colon. */
 size_t sim_agent_spec_length(const char *list) {
   size_t length = strcspn(list, ",");
-  while (list[length] && list[length + 1 + strcspn(list + length + 1, "=:,")] == '=') length += 1 + strcspn(list + length + 1, ",");
+  while (list[length] && list[length + 1 + strcspn(list + length + 1, "=:,")] == '=')
+    length += 1 + strcspn(list + length + 1, ",");
   return length;
 }
 
@@ -45,7 +47,8 @@ static tn_status take_network(sim_text rest, char others[SIM_SPEC_BYTES], sim_pa
       used += (size_t)snprintf(others + used, SIM_SPEC_BYTES - used, "%.*s,", option.length, option.start);
     else if (*path->text || !value.length) return tn_fail(error, TN_INVALID, "net must name one file");
     else *path = sim_path_of("%.*s", value.length, value.start);
-    if (used >= SIM_SPEC_BYTES) return tn_fail(error, TN_INVALID, "an agent's options are at most %d bytes long", SIM_SPEC_BYTES);
+    if (used >= SIM_SPEC_BYTES)
+      return tn_fail(error, TN_INVALID, "an agent's options are at most %d bytes long", SIM_SPEC_BYTES);
   }
   return TN_OK;
 }
@@ -84,16 +87,19 @@ static tn_status read_spec(sim_agent *agent, const char *spec, const sim_callbac
   sim_text rest = sim_text_of(spec), name = sim_text_next(&rest, ":");
   while (agent->kind < SIM_KINDS && !sim_text_is(name, names[agent->kind])) agent->kind++;
   if (agent->kind == SIM_KINDS)
-    return tn_fail(error, TN_INVALID, "there is no agent '%.*s' (there are random, rollout, mcts, policy, puct and gumbel)%s",
+    return tn_fail(error, TN_INVALID,
+                   "there is no agent '%.*s' (there are random, rollout, mcts, policy, puct and gumbel)%s",
                    SIM_SHOWN(name), sim_text_hint(name, names, SIM_FUNCTION).text);
   char others[SIM_SPEC_BYTES] = "";
   sim_path path = {};
   TN_TRY(take_network(rest, others, &path, error));
   TN_TRY(read_settings(agent, others, error));
   bool called = callbacks && callbacks->answer, from_file = *path.text;
-  if (called && from_file) return tn_fail(error, TN_INVALID, "an agent has a network from a file or a callback, not both");
+  if (called && from_file)
+    return tn_fail(error, TN_INVALID, "an agent has a network from a file or a callback, not both");
   if (agent->kind == SIM_FUNCTION ? !called : agent->kind == SIM_POLICY && !called && !from_file)
-    return tn_fail(error, TN_INVALID, "%s needs %s", names[agent->kind], agent->kind == SIM_POLICY ? "a network, as in policy:net=FILE" : "a callback");
+    return tn_fail(error, TN_INVALID, "%s needs %s", names[agent->kind],
+                   agent->kind == SIM_POLICY ? "a network, as in policy:net=FILE" : "a callback");
   if ((called || from_file) && !takes_network(agent->kind) && agent->kind != SIM_FUNCTION)
     return tn_fail(error, TN_INVALID, "%s takes no network; policy, puct and gumbel do", names[agent->kind]);
   if (called) return adopt_callbacks(agent, callbacks, error);
@@ -108,7 +114,8 @@ static tn_status open_agent(sim_agent *agent, const char *spec, const sim_callba
   if (agent->kind >= SIM_RANDOM) return TN_OK;
   TN_TRY(sim_probe(agent->game, &agent->traits, error));
   if (!agent->traits.hides || !sim_looks_ahead(agent)) return TN_OK;
-  return tn_fail(error, TN_INVALID, "%s cannot play %s: the game has hidden information, which a search would see; random and policy can",
+  return tn_fail(error, TN_INVALID,
+                 "%s cannot play %s: the game has hidden information, which a search would see; random and policy can",
                  names[agent->kind], agent->game->facts.info.name);
 }
 

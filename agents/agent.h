@@ -8,7 +8,16 @@
 #include <simul/agents.h>
 
 /* The first five are the rules of search, in their order. */
-typedef enum sim_kind { SIM_ROLLOUT, SIM_MCTS, SIM_POLICY, SIM_PUCT, SIM_GUMBEL, SIM_RANDOM, SIM_FUNCTION, SIM_KINDS } sim_kind;
+typedef enum sim_kind {
+  SIM_ROLLOUT,
+  SIM_MCTS,
+  SIM_POLICY,
+  SIM_PUCT,
+  SIM_GUMBEL,
+  SIM_RANDOM,
+  SIM_FUNCTION,
+  SIM_KINDS
+} sim_kind;
 
 /* Any that a kind lacks is 0. Noise and temperature are negative until a purpose decides them. */
 typedef enum sim_setting {
@@ -42,7 +51,9 @@ struct sim_agent {
   char identity[SIM_IDENTITY_BYTES];
 };
 
-static inline bool sim_looks_ahead(const sim_agent *agent) { return agent->kind < SIM_RANDOM && agent->kind != SIM_POLICY; }
+static inline bool sim_looks_ahead(const sim_agent *agent) {
+  return agent->kind < SIM_RANDOM && agent->kind != SIM_POLICY;
+}
 
 /* probe.c */
 tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error);

@@ -21,10 +21,13 @@ struct sim_chooser {
 };
 
 uint64_t sim_agent_bytes(const sim_agent *agent, int64_t size) {
-  return 6 * (uint64_t)size + sim_evaluator_bytes(agent, size) + (agent->kind < SIM_RANDOM ? sim_search_bytes(agent, size) : 0);
+  return 6 * (uint64_t)size + sim_evaluator_bytes(agent, size) +
+         (agent->kind < SIM_RANDOM ? sim_search_bytes(agent, size) : 0);
 }
 
-static uint64_t all_bytes(const sim_agent *agent, int64_t size) { return sim_batch_bytes(agent->game, size) + sim_agent_bytes(agent, size); }
+static uint64_t all_bytes(const sim_agent *agent, int64_t size) {
+  return sim_batch_bytes(agent->game, size) + sim_agent_bytes(agent, size);
+}
 
 static int64_t most_that_fits(const sim_agent *agent, uint64_t memory) {
   int64_t fits = 0;
@@ -48,12 +51,15 @@ int64_t sim_agent_batch(const sim_agent *agent, const sim_machine *machine) {
 static tn_status open_chooser(sim_chooser *c, sim_purpose purpose, tn_error *error) {
   sim_runner *runner = &c->batch->runner;
   int64_t size = c->batch->store.size;
-  if (c->agent->game != runner->game) return tn_fail(error, TN_INVALID, "the agent was made for another game than the batch's");
+  if (c->agent->game != runner->game)
+    return tn_fail(error, TN_INVALID, "the agent was made for another game than the batch's");
   if ((unsigned)purpose > SIM_TO_ANALYZE) return tn_fail(error, TN_INVALID, "there is no purpose %d", (int)purpose);
   if (size > most_that_fits(c->agent, runner->memory))
-    return tn_fail(error, TN_NO_MEMORY, "this agent needs %.6g MB for a batch of %lld, but only %.6g MB may be used; a batch of %lld would fit",
-                   (double)all_bytes(c->agent, 1024) / 1024e6 * (double)size, (long long)size, (double)runner->memory / 1e6,
-                   (long long)most_that_fits(c->agent, runner->memory));
+    return tn_fail(
+        error, TN_NO_MEMORY,
+        "this agent needs %.6g MB for a batch of %lld, but only %.6g MB may be used; a batch of %lld would fit",
+        (double)all_bytes(c->agent, 1024) / 1024e6 * (double)size, (long long)size, (double)runner->memory / 1e6,
+        (long long)most_that_fits(c->agent, runner->memory));
   c->wanted = sim_pool_twins(&c->pool, (size_t)size);
   c->reasons = sim_pool_twins(&c->pool, (size_t)size);
   c->sampled = SIM_ON_DEVICE(&c->pool, int32_t, size);
@@ -88,7 +94,8 @@ static tn_status find_wanted(sim_chooser *c, const bool *mask, tn_error *error) 
   TN_TRY(sim_batch_observe(c->batch, NULL, &(sim_outputs){.reason = c->reasons.device}, error));
   TN_TRY(sim_pool_fetch(&c->pool, c->reasons, error));
   if (mask) TN_TRY(tn_download(c->pool.device, wanted, mask, c->wanted.bytes, error));
-  for (size_t slot = 0; slot < c->wanted.bytes; slot++) wanted[slot] = (!mask || wanted[slot]) && !((uint8_t *)c->reasons.host)[slot];
+  for (size_t slot = 0; slot < c->wanted.bytes; slot++)
+    wanted[slot] = (!mask || wanted[slot]) && !((uint8_t *)c->reasons.host)[slot];
   return sim_pool_send(&c->pool, c->wanted, error);
 }
 
@@ -97,8 +104,13 @@ tn_status sim_choose(sim_chooser *c, const bool *mask, const sim_decision *decis
   if (!decision->actions) return tn_fail(error, TN_INVALID, "a decision needs room for the actions");
   const sim_game_info *info = &c->agent->game->facts.info;
   int64_t size = c->batch->store.size;
-  dictate_job job = {{decision->actions, decision->policy, decision->visits, decision->values, decision->proven, decision->noise},
-                     mask, c->wanted.device, NULL, (u32)info->players, (u32)info->actions};
+  dictate_job job = {
+      {decision->actions, decision->policy, decision->visits, decision->values, decision->proven, decision->noise},
+      mask,
+      c->wanted.device,
+      NULL,
+      (u32)info->players,
+      (u32)info->actions};
   TN_TRY(find_wanted(c, mask, error));
   if (c->agent->kind == SIM_RANDOM) {
     TN_TRY(sim_batch_sample(c->batch, c->sampled, error));

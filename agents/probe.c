@@ -52,7 +52,8 @@ static int by_mover(const void *a, const void *b) { return memcmp(a, b, sizeof(u
 static bool shows_secrets(probe *p) {
   qsort(p->sightings, p->seen, sizeof *p->sightings, by_mover);
   for (size_t i = 1; i < p->seen; i++)
-    if (p->sightings[i].mover == p->sightings[i - 1].mover && p->sightings[i].all != p->sightings[i - 1].all) return true;
+    if (p->sightings[i].mover == p->sightings[i - 1].mover && p->sightings[i].all != p->sightings[i - 1].all)
+      return true;
   return false;
 }
 
@@ -63,7 +64,7 @@ static tn_status play(probe *p, const sim_facts *facts, sim_traits *traits, tn_e
   p->out.format = info->observation_type == TN_BOOL ? TN_AS_BITS : TN_AS_F32;
   p->observation_bytes = tn_format_bytes((int)p->out.format, tn_cells(info->observation_shape));
   p->observation = sim_pool_device(&p->pool, watching ? GAMES * p->observation_bytes : 1);
-  p->out.legal = SIM_ON_DEVICE(&p->pool, uint64_t, GAMES * words);
+  p->out.legal = SIM_ON_DEVICE(&p->pool, uint64_t, GAMES *words);
   p->out.legal_format = TN_AS_BITS;
   int32_t **lists[] = {&p->out.to_play, &p->out.ply, &p->actions, &p->observers};
   for (int i = 0; i < 4; i++) *lists[i] = SIM_ON_DEVICE(&p->pool, int32_t, GAMES);
@@ -117,7 +118,8 @@ static range only(float number) { return (range){number, number}; }
 
 static range range_of(const tn_node *node, const range *known) {
   const range any = {-INFINITY, INFINITY};
-  range a = node->operand_count ? known[node->operands[0]] : any, b = node->operand_count > 1 ? known[node->operands[1]] : any;
+  range a = node->operand_count ? known[node->operands[0]] : any,
+        b = node->operand_count > 1 ? known[node->operands[1]] : any;
   if (node->type == TN_BOOL) return (range){0, 1};
   if (node->type != TN_F32) return any;
   switch (node->op) {
@@ -137,7 +139,8 @@ static range range_of(const tn_node *node, const range *known) {
   case TN_OP_SUB: return (range){a.low - b.high, a.high - b.low};
   case TN_OP_MUL:
     if (!isfinite(a.low + a.high + b.low + b.high)) return any;
-    return either(either(only(a.low * b.low), only(a.low * b.high)), either(only(a.high * b.low), only(a.high * b.high)));
+    return either(either(only(a.low * b.low), only(a.low * b.high)),
+                  either(only(a.high * b.low), only(a.high * b.high)));
   default: return any;
   }
 }

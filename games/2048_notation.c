@@ -1,7 +1,7 @@
 /* A position of 2048 is its tiles' values, in rows from the top: "2,2,4,0/0,0,0,0/0,0,0,0/0,0,0,0". */
 #include "games/2048.h"
-#include "games/pictures/pictures.h"
 #include "games/counting.h"
+#include "games/pictures/pictures.h"
 
 static tn_status parse_row(sim_text row, bool *digits, tn_error *error) {
   if (sim_count_parts(row, ',') != SIDE)

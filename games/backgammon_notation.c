@@ -1,8 +1,8 @@
 /* Backgammon as text. Each player numbers the points from 24 down to 1, in the direction of play. A position is x's
  * checkers, o's checkers, the side to move and the dice left: "24:2,13:5,8:3,6:5 bar:1,24:1,13:5,8:3,6:5 o 65". */
 #include "games/backgammon.h"
-#include "games/pictures/pictures.h"
 #include "games/counting.h"
+#include "games/pictures/pictures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -149,4 +149,5 @@ static void draw(const sim_fields *position, FILE *file) {
   }
 }
 
-const sim_notation sim_backgammon_notation = {.means = means, .parse = parse, .print = print, .draw = draw, .picture = sim_backgammon_picture};
+const sim_notation sim_backgammon_notation = {
+    .means = means, .parse = parse, .print = print, .draw = draw, .picture = sim_backgammon_picture};

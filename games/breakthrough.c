@@ -1,7 +1,7 @@
 /* Breakthrough. Player 0 starts at the bottom. Actions and observations turn the board so that their player moves up.
  */
-#include "games/registry.h"
 #include "games/pictures/pictures.h"
+#include "games/registry.h"
 
 #include <simul/board.h>
 

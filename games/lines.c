@@ -1,6 +1,6 @@
 /* Games won by making a line: tic-tac-toe, gomoku (free style, so a longer line wins too) and connect four. */
-#include "games/registry.h"
 #include "games/pictures/pictures.h"
+#include "games/registry.h"
 
 #include <simul/board.h>
 
@@ -51,8 +51,14 @@ static tn_value ending_three(const sim_state *s) { return ending_by(s, 3); }
 static tn_value settle_three(sim_state *s) { return flaw_by(s, 3); }
 
 const sim_rules sim_tic_tac_toe = {
-    "tic_tac_toe",          "Three in a row on a 3x3 board", .declare = declare_three, .legal = sim_empty,
-    .play = play_cell,      .ending = ending_three,          .payoff = payoff,         .observe = sim_stones_seen_by,
+    "tic_tac_toe",
+    "Three in a row on a 3x3 board",
+    .declare = declare_three,
+    .legal = sim_empty,
+    .play = play_cell,
+    .ending = ending_three,
+    .payoff = payoff,
+    .observe = sim_stones_seen_by,
     .settle = settle_three,
     .notation = &(const sim_notation){.picture = sim_tic_tac_toe_picture},
 };

@@ -1,6 +1,6 @@
 /* Othello. A player with no move must pass, and the game ends as soon as neither can move. */
-#include "games/registry.h"
 #include "games/pictures/pictures.h"
+#include "games/registry.h"
 
 #include <simul/board.h>
 

@@ -1,8 +1,8 @@
 /* The pokers as text. A position is the story of the hand: both players' cards, and then the betting, with the public
  * card in its place: "K,Q check bet call J bet raise". */
 #include "engine/game/text.h"
-#include "games/poker.h"
 #include "games/pictures/pictures.h"
+#include "games/poker.h"
 
 static const char *const ranks[RANKS] = {"J", "Q", "K"};
 
@@ -108,4 +108,5 @@ static void draw(const sim_fields *position, FILE *file) {
   }
 }
 
-const sim_notation sim_poker_notation = {.means = means, .parse = parse, .print = print, .draw = draw, .picture = sim_poker_picture};
+const sim_notation sim_poker_notation = {
+    .means = means, .parse = parse, .print = print, .draw = draw, .picture = sim_poker_picture};

@@ -46,8 +46,8 @@ int sim_shogi_kind_in(const sim_shogi_set *set, const sim_fields *position, int 
 /* ---- Moves ---- */
 
 int sim_shogi_kind_on(const sim_shogi_set *set, const sim_fields *position, int square) {
-  return sim_shogi_kind_in(set, position,
-                 turned(set, position, square % set->ranks * set->files + set->files - 1 - square / set->ranks));
+  return sim_shogi_kind_in(
+      set, position, turned(set, position, square % set->ranks * set->files + set->files - 1 - square / set->ranks));
 }
 
 static void append_square(const sim_shogi_set *set, const sim_fields *position, int square, char **name) {

@@ -18,11 +18,20 @@ need_packages() {
 build_packages=(libc6-dev ninja-build pkg-config libxxhash-dev libjansson-dev)
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libfontconfig-dev fonts-dejavu-core)
 
+# Kernels for any other instruction set would only lengthen the build.
+best_set() {
+  if [[ $(uname -m) != x86_64 ]]; then echo neon
+  elif grep -qw avx512_vbmi2 /proc/cpuinfo; then echo avx512
+  elif grep -qw avx2 /proc/cpuinfo; then echo avx2
+  else echo sse2; fi
+}
+
 # configure FOLDER [OPTION...]
 configure() {
-  local folder=$1
+  local folder=$1 first_time=()
   shift
-  cmake -S "$root" -B "$root/$folder" -G Ninja "$@" >&2
+  [[ -e $root/$folder/CMakeCache.txt ]] || first_time=("-DSIMUL_PREBUILT_SETS=$(best_set)")
+  cmake -S "$root" -B "$root/$folder" -G Ninja "${first_time[@]}" "$@" >&2
 }
 
 # Makes the virtual environment of the tests, outside the tree and once for each set of requirements. Sets `venv`.

@@ -30,7 +30,10 @@ tn_status sim_network_read(sim_agent *agent, const char *path, tn_digest *digest
   bool is_onnx = ending && !strcasecmp(ending, ".onnx");
   if (!is_onnx) agent->layers = sim_layers_read(agent->game, bytes.data, bytes.size, error);
   free(bytes.data);
-  return sim_blame_file(is_onnx ? read_onnx(agent, path, digest, error) : agent->layers ? TN_OK : error->status, path, error);
+  return sim_blame_file(is_onnx         ? read_onnx(agent, path, digest, error)
+                        : agent->layers ? TN_OK
+                                        : error->status,
+                        path, error);
 }
 
 static size_t observation_bytes(const sim_game *game, tn_format format) {
@@ -40,12 +43,15 @@ static size_t observation_bytes(const sim_game *game, tn_format format) {
 uint64_t sim_evaluator_bytes(const sim_agent *agent, int64_t size) {
   const sim_game_info *info = &agent->game->facts.info;
   uint64_t each = 0;
-  if (agent->layers || *agent->onnx.text) each = sizeof(float) * (uint64_t)(info->actions + info->players) + observation_bytes(agent->game, TN_AS_F32);
-  if (agent->callbacks.answer) each = observation_bytes(agent->game, agent->callbacks.format) + (uint64_t)info->actions + 5;
+  if (agent->layers || *agent->onnx.text)
+    each = sizeof(float) * (uint64_t)(info->actions + info->players) + observation_bytes(agent->game, TN_AS_F32);
+  if (agent->callbacks.answer)
+    each = observation_bytes(agent->game, agent->callbacks.format) + (uint64_t)info->actions + 5;
   return each * (uint64_t)size;
 }
 
-tn_status sim_evaluator_open(sim_evaluator *e, const sim_agent *agent, sim_runner *runner, int64_t size, tn_error *error) {
+tn_status sim_evaluator_open(sim_evaluator *e, const sim_agent *agent, sim_runner *runner, int64_t size,
+                             tn_error *error) {
   const sim_game_info *info = &agent->game->facts.info;
   *e = (sim_evaluator){agent, runner, {runner->device}, {size}, agent->callbacks.format};
   sim_query *query = &e->query;
@@ -54,7 +60,8 @@ tn_status sim_evaluator_open(sim_evaluator *e, const sim_agent *agent, sim_runne
     TN_TRY(sim_layers_compile(agent->layers, &e->pool, &e->layers, error));
   } else if (*agent->onnx.text) {
     sim_onnx_facts facts;
-    if (!(e->onnx = sim_onnx_open(agent->game, agent->onnx.text, sim_host_threads(runner->device), &facts, error))) return error->status;
+    if (!(e->onnx = sim_onnx_open(agent->game, agent->onnx.text, sim_host_threads(runner->device), &facts, error)))
+      return error->status;
     query->value_width = facts.value_width;
     e->observation = sim_pool_twins(&e->pool, (size_t)size * observation_bytes(agent->game, e->format = facts.format));
     query->observation = e->observation.device;
@@ -66,7 +73,9 @@ tn_status sim_evaluator_open(sim_evaluator *e, const sim_agent *agent, sim_runne
   }
   if (agent->layers || e->onnx) {
     query->logits = (e->logits = sim_pool_twins(&e->pool, (size_t)(size * info->actions) * sizeof(float))).device;
-    if (query->value_width) query->values = (e->values = sim_pool_twins(&e->pool, (size_t)(size * query->value_width) * sizeof(float))).device;
+    if (query->value_width)
+      query->values =
+          (e->values = sim_pool_twins(&e->pool, (size_t)(size * query->value_width) * sizeof(float))).device;
   }
   return sim_pool_status(&e->pool, error);
 }
@@ -100,11 +109,16 @@ static tn_status ask_callback(sim_evaluator *e, sim_call *call, const bool *need
   int players = e->agent->game->facts.info.players;
   if (callbacks->provide) TN_TRY(callbacks->provide(callbacks->context, query, error));
   TN_TRY(show(e, call, query->count, error));
-  if (query->needed) TN_TRY(tn_routine_run(e->runner->device, &copy_flag_routine, &(flags_job){query->needed, needed}, query->count, error));
+  if (query->needed)
+    TN_TRY(tn_routine_run(e->runner->device, &copy_flag_routine, &(flags_job){query->needed, needed}, query->count,
+                          error));
   TN_TRY(callbacks->answer(callbacks->context, query, error));
-  if (e->agent->kind == SIM_FUNCTION) return query->actions ? TN_OK : tn_fail(error, TN_INVALID, "the agent's function gave no actions");
+  if (e->agent->kind == SIM_FUNCTION)
+    return query->actions ? TN_OK : tn_fail(error, TN_INVALID, "the agent's function gave no actions");
   if (!query->values || query->value_width == 1 || query->value_width == players) return TN_OK;
-  return tn_fail(error, TN_INVALID, "the network gave %d values for each position; give 1 for the player to move, or %d", query->value_width, players);
+  return tn_fail(error, TN_INVALID,
+                 "the network gave %d values for each position; give 1 for the player to move, or %d",
+                 query->value_width, players);
 }
 
 tn_status sim_evaluate(sim_evaluator *e, const sim_store *store, int64_t count, const bool *needed, tn_error *error) {

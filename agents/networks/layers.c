@@ -46,20 +46,23 @@ static tn_status read_columns(layer *l, const char *name, const tn_array *column
   for (int64_t i = 0, bytes = tn_type_bytes(columns->type); i < tn_cells(columns->shape); i++) {
     uint64_t column = 0;
     memcpy(&column, (const char *)columns->data + i * bytes, (size_t)bytes);
-    if (column >= (uint64_t)l->inputs) return tn_fail(error, TN_BAD_FILE, "%s.columns must be from 0 to %d", name, l->inputs - 1);
+    if (column >= (uint64_t)l->inputs)
+      return tn_fail(error, TN_BAD_FILE, "%s.columns must be from 0 to %d", name, l->inputs - 1);
     l->columns[i] = (int32_t)column;
   }
   return TN_OK;
 }
 
-static tn_status read_numbers(layer *l, const char *name, const tn_array *weights, const tn_array *bias, tn_error *error) {
+static tn_status read_numbers(layer *l, const char *name, const tn_array *weights, const tn_array *bias,
+                              tn_error *error) {
   bool finite = true;
   if (bias->data) memcpy(l->bias, bias->data, (size_t)l->outputs * sizeof(float));
   for (int64_t output = 0; output < l->outputs; output++) {
     finite &= isfinite(l->bias[output]);
     for (int64_t i = 0; i < l->fan_in; i++) {
       float *to = l->weights + (l->columns ? output * l->fan_in + i : i * l->outputs + output);
-      finite &= isfinite(*(float *)memcpy(to, (const char *)weights->data + sizeof *to * (size_t)(output * l->fan_in + i), sizeof *to));
+      finite &= isfinite(*(float *)memcpy(
+          to, (const char *)weights->data + sizeof *to * (size_t)(output * l->fan_in + i), sizeof *to));
     }
   }
   return finite ? TN_OK : tn_fail(error, TN_BAD_FILE, "%s holds NaN or infinity", name);
@@ -74,12 +77,15 @@ static tn_status read_layer(reader *r, const char *name, int inputs, tn_error *e
   TN_TRY(find(r, name, "columns", &columns, error));
   layer *l = &r->layers->all[r->layers->count++];
   *l = (layer){inputs, weights.shape.extent[0], weights.shape.extent[1]};
-  if (weights.type != TN_F32 || weights.shape.rank != 2 || !l->outputs || !l->fan_in || (!columns.data && l->fan_in != inputs))
-    return tn_fail(error, TN_BAD_FILE, "%s.weight is %s, but must be f32[outputs,%d]%s", name, tn_label_of(weights.type, weights.shape).text,
-                   inputs, r->layers->count == 1 ? " for this game's observation" : "");
+  if (weights.type != TN_F32 || weights.shape.rank != 2 || !l->outputs || !l->fan_in ||
+      (!columns.data && l->fan_in != inputs))
+    return tn_fail(error, TN_BAD_FILE, "%s.weight is %s, but must be f32[outputs,%d]%s", name,
+                   tn_label_of(weights.type, weights.shape).text, inputs,
+                   r->layers->count == 1 ? " for this game's observation" : "");
   if (bias.data && (bias.type != TN_F32 || !tn_same_shape(bias.shape, TN_SHAPE(l->outputs))))
     return tn_fail(error, TN_BAD_FILE, "%s.bias must be f32[%d]", name, l->outputs);
-  if (columns.data && (!tn_same_shape(columns.shape, weights.shape) || (columns.type != TN_I32 && columns.type != TN_I64)))
+  if (columns.data &&
+      (!tn_same_shape(columns.shape, weights.shape) || (columns.type != TN_I32 && columns.type != TN_I64)))
     return tn_fail(error, TN_BAD_FILE, "%s.columns must be i32 or i64, with the shape of its weight", name);
   sim_pool *pool = &r->layers->pool;
   l->weights = SIM_ON_HOST(pool, float, tn_cells(weights.shape));
@@ -106,10 +112,17 @@ static tn_status read_layers(reader *r, tn_error *error) {
   if (layers->count == layers->trunk) return tn_fail(error, TN_BAD_FILE, "it has no array policy.weight");
   TN_TRY(read_layer(r, "value", width, error));
   int logits = layers->all[layers->trunk].outputs, values = sim_layers_value_width(layers);
-  if (logits != info->actions) return tn_fail(error, TN_BAD_FILE, "its policy has %d outputs, but %s has %d actions", logits, info->name, info->actions);
-  if (values > 1 && values != info->players) return tn_fail(error, TN_BAD_FILE, "its value has %d outputs instead of 1 or %d", values, info->players);
-  if (r->arrays + (json_object_get(r->file.header, "__metadata__") != NULL) == json_object_size(r->file.header)) return TN_OK;
-  return tn_fail(error, TN_BAD_FILE, "it has arrays besides those of policy, value and trunk.0 to trunk.%d without a gap; export any other network as ONNX", MOST_TRUNK - 1);
+  if (logits != info->actions)
+    return tn_fail(error, TN_BAD_FILE, "its policy has %d outputs, but %s has %d actions", logits, info->name,
+                   info->actions);
+  if (values > 1 && values != info->players)
+    return tn_fail(error, TN_BAD_FILE, "its value has %d outputs instead of 1 or %d", values, info->players);
+  if (r->arrays + (json_object_get(r->file.header, "__metadata__") != NULL) == json_object_size(r->file.header))
+    return TN_OK;
+  return tn_fail(error, TN_BAD_FILE,
+                 "it has arrays besides those of policy, value and trunk.0 to trunk.%d without a gap; export any other "
+                 "network as ONNX",
+                 MOST_TRUNK - 1);
 }
 
 sim_layers *sim_layers_read(const sim_game *game, const void *bytes, size_t size, tn_error *error) {
@@ -131,7 +144,9 @@ void sim_layers_free(sim_layers *layers) {
   free(layers);
 }
 
-int sim_layers_value_width(const sim_layers *layers) { return layers->count > layers->trunk + 1 ? layers->all[layers->trunk + 1].outputs : 0; }
+int sim_layers_value_width(const sim_layers *layers) {
+  return layers->count > layers->trunk + 1 ? layers->all[layers->trunk + 1].outputs : 0;
+}
 
 /* ---- Running ---- */
 
@@ -156,9 +171,12 @@ static tn_value apply(const sim_layers *layers, int index, tn_value x, sim_pool 
     tn_shape shape = part == BIAS ? TN_SHAPE(l->outputs) : matrix;
     size_t bytes = (size_t)tn_cells(shape) * sizeof(float);
     given[part] = tn_input(x.graph, port, TN_SHARED, part == COLUMNS ? TN_I32 : TN_F32, shape);
-    if ((ports[port].data = sim_pool_device(pool, bytes))) tn_upload(pool->device, ports[port].data, parts[part], bytes, &pool->failure);
+    if ((ports[port].data = sim_pool_device(pool, bytes)))
+      tn_upload(pool->device, ports[port].data, parts[part], bytes, &pool->failure);
   }
-  return tn_add(l->columns ? tn_gather_matmul(x, given[WEIGHTS], given[COLUMNS], TN_CHEAPEST) : tn_matmul(x, given[WEIGHTS]), given[BIAS]);
+  return tn_add(l->columns ? tn_gather_matmul(x, given[WEIGHTS], given[COLUMNS], TN_CHEAPEST)
+                           : tn_matmul(x, given[WEIGHTS]),
+                given[BIAS]);
 }
 
 tn_status sim_layers_compile(const sim_layers *layers, sim_pool *pool, sim_layers_program *compiled, tn_error *error) {
@@ -176,7 +194,8 @@ tn_status sim_layers_compile(const sim_layers *layers, sim_pool *pool, sim_layer
   return compiled->program ? sim_pool_status(pool, error) : error->status;
 }
 
-tn_status sim_layers_run(sim_layers_program *compiled, const sim_call *call, int64_t count, float *logits, float *values, tn_error *error) {
+tn_status sim_layers_run(sim_layers_program *compiled, const sim_call *call, int64_t count, float *logits,
+                         float *values, tn_error *error) {
   memcpy(compiled->ports, call->ports, sizeof call->ports);
   compiled->ports[LOGITS_PORT].data = logits;
   compiled->ports[VALUES_PORT].data = values;

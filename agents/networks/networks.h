@@ -19,7 +19,8 @@ void sim_layers_free(sim_layers *layers);
 int sim_layers_value_width(const sim_layers *layers);
 tn_status sim_layers_compile(const sim_layers *layers, sim_pool *pool, sim_layers_program *compiled, tn_error *error);
 /* Observes the slots that `call` names, and writes their logits and values. */
-tn_status sim_layers_run(sim_layers_program *compiled, const sim_call *call, int64_t count, float *logits, float *values, tn_error *error);
+tn_status sim_layers_run(sim_layers_program *compiled, const sim_call *call, int64_t count, float *logits,
+                         float *values, tn_error *error);
 
 /* ---- onnx.c ---- */
 
@@ -34,7 +35,8 @@ typedef struct sim_onnx_facts {
 sim_onnx *sim_onnx_open(const sim_game *game, const char *path, int threads, sim_onnx_facts *facts, tn_error *error);
 void sim_onnx_close(sim_onnx *model);
 /* All in host memory. */
-tn_status sim_onnx_run(sim_onnx *model, const void *observation, int64_t count, float *logits, float *values, tn_error *error);
+tn_status sim_onnx_run(sim_onnx *model, const void *observation, int64_t count, float *logits, float *values,
+                       tn_error *error);
 
 /* ---- evaluator.c ---- */
 
@@ -55,9 +57,11 @@ typedef struct sim_evaluator {
 
 uint64_t sim_evaluator_bytes(const sim_agent *agent, int64_t size);
 /* Close it even if opening failed. */
-tn_status sim_evaluator_open(sim_evaluator *evaluator, const sim_agent *agent, sim_runner *runner, int64_t size, tn_error *error);
+tn_status sim_evaluator_open(sim_evaluator *evaluator, const sim_agent *agent, sim_runner *runner, int64_t size,
+                             tn_error *error);
 void sim_evaluator_close(sim_evaluator *evaluator);
 /* Answers for the first `count` slots, in the query. `needed` has a row for every slot of the store. */
-tn_status sim_evaluate(sim_evaluator *evaluator, const sim_store *store, int64_t count, const bool *needed, tn_error *error);
+tn_status sim_evaluate(sim_evaluator *evaluator, const sim_store *store, int64_t count, const bool *needed,
+                       tn_error *error);
 
 #endif

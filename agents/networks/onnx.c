@@ -37,7 +37,10 @@ static tn_status open_library(sim_onnx *m, tn_error *error) {
   void *library = dlopen(name && *name ? name : "libonnxruntime.so.1", RTLD_NOW | RTLD_NODELETE);
   table *(*const *(*base)(void))(uint32_t) = library ? dlsym(library, "OrtGetApiBase") : NULL;
   if (!base)
-    return tn_fail(error, TN_UNAVAILABLE, "this needs ONNX Runtime (conda-forge: onnxruntime-cpp), or its library named in SIMUL_ONNXRUNTIME: %.400s", dlerror());
+    return tn_fail(
+        error, TN_UNAVAILABLE,
+        "this needs ONNX Runtime (conda-forge: onnxruntime-cpp), or its library named in SIMUL_ONNXRUNTIME: %.400s",
+        dlerror());
   table *calls = (*base())(SIM_ORT_VERSION);
   if (!calls) return tn_fail(error, TN_UNAVAILABLE, "this needs ONNX Runtime 1.%d or later", SIM_ORT_VERSION);
 #define X(place, name, result, parameters) m->name = (typeof(m->name))(*calls)[place];
@@ -64,12 +67,14 @@ static tn_status read_names(sim_onnx *m, tn_error *error) {
   ORT(SessionGetInputCount, m->session, &inputs);
   ORT(SessionGetOutputCount, m->session, &m->output_count);
   if (inputs != 1 || !m->output_count)
-    return tn_fail(error, TN_BAD_FILE, "it has %zu inputs, but must take the observation alone, and give logits", inputs);
+    return tn_fail(error, TN_BAD_FILE, "it has %zu inputs, but must take the observation alone, and give logits",
+                   inputs);
   m->output_count = SIM_LEAST(m->output_count, 2);
   ORT(SessionGetInputName, m->session, 0, m->allocator, &m->input);
   for (size_t i = 0; i < m->output_count; i++) ORT(SessionGetOutputName, m->session, i, m->allocator, &m->outputs[i]);
   char *first = m->outputs[LOGITS];
-  if (m->outputs[VALUES] && !strncasecmp(first, "value", strlen("value"))) m->outputs[LOGITS] = m->outputs[VALUES], m->outputs[VALUES] = first;
+  if (m->outputs[VALUES] && !strncasecmp(first, "value", strlen("value")))
+    m->outputs[LOGITS] = m->outputs[VALUES], m->outputs[VALUES] = first;
   return TN_OK;
 }
 
@@ -88,12 +93,14 @@ static tn_status read_input(sim_onnx *m, const sim_game *game, tn_error *error) 
     m->shape[axis + 1] = own.extent[axis];
   }
   if (!fits || *m->shape > MOST_FIXED_ROWS)
-    return tn_fail(error, TN_BAD_FILE, "its input is not a batch of %s's observations, %s; the game's option layout orders their axes",
+    return tn_fail(error, TN_BAD_FILE,
+                   "its input is not a batch of %s's observations, %s; the game's option layout orders their axes",
                    m->info->name, tn_label_of(m->info->observation_type, m->info->observation_shape).text);
   ORT(GetTensorElementType, tensor, &m->type);
   bool bytes = m->type == SIM_ORT_U8 || (m->type == SIM_ORT_BOOL && m->info->observation_type == TN_BOOL);
   m->facts.format = bytes ? TN_AS_BYTES : m->type == SIM_ORT_F16 ? TN_AS_F16 : TN_AS_F32;
-  if ((m->facts.format == TN_AS_F32 && m->type != SIM_ORT_F32) || sim_observation_format(game, m->facts.format, &(uint64_t){}, NULL))
+  if ((m->facts.format == TN_AS_F32 && m->type != SIM_ORT_F32) ||
+      sim_observation_format(game, m->facts.format, &(uint64_t){}, NULL))
     return tn_fail(error, TN_BAD_FILE, "its input cannot hold the observation; make it float32");
   m->fixed_rows = SIM_MOST(*m->shape, 0);
   m->row_bytes = tn_format_bytes((int)m->facts.format, tn_cells(own));
@@ -115,7 +122,8 @@ static tn_status take_output(sim_onnx *m, int which, void *output, int64_t count
   if (which == VALUES && !to) m->facts.value_width = cells == rows ? 1 : m->info->players;
   size_t width = (size_t)(which == LOGITS ? m->info->actions : m->facts.value_width);
   if (type != SIM_ORT_F32 || cells != rows * width)
-    return tn_fail(error, TN_BAD_FILE, "the output '%.80s' has %zu numbers for each position, but must have %s%zu, as float32",
+    return tn_fail(error, TN_BAD_FILE,
+                   "the output '%.80s' has %zu numbers for each position, but must have %s%zu, as float32",
                    m->outputs[which], cells / rows, which == LOGITS || to ? "" : "1 or ", width);
   ORT(GetTensorMutableData, output, &data);
   if (to) memcpy(to, data, (size_t)count * width * sizeof *to);
@@ -126,8 +134,10 @@ static tn_status run_rows(sim_onnx *m, const void *observation, int64_t count, f
   void *input, *outputs[2] = {};
   *m->shape = SIM_MOST(count, m->fixed_rows);
   if (count < m->fixed_rows) observation = memmove(m->padded, observation, (size_t)count * m->row_bytes);
-  ORT(CreateTensorWithDataAsOrtValue, m->memory, (void *)observation, (size_t)*m->shape * m->row_bytes, m->shape, m->axes, m->type, &input);
-  tn_status status = heed(m, m->Run(m->session, NULL, &m->input, &input, 1, m->outputs, m->output_count, outputs), error);
+  ORT(CreateTensorWithDataAsOrtValue, m->memory, (void *)observation, (size_t)*m->shape * m->row_bytes, m->shape,
+      m->axes, m->type, &input);
+  tn_status status =
+      heed(m, m->Run(m->session, NULL, &m->input, &input, 1, m->outputs, m->output_count, outputs), error);
   for (int i = 0; i < 2 && outputs[i]; i++) {
     if (!status) status = take_output(m, i, outputs[i], count, to[i], error);
     m->ReleaseValue(outputs[i]);
@@ -136,10 +146,12 @@ static tn_status run_rows(sim_onnx *m, const void *observation, int64_t count, f
   return status;
 }
 
-tn_status sim_onnx_run(sim_onnx *m, const void *observation, int64_t count, float *logits, float *values, tn_error *error) {
+tn_status sim_onnx_run(sim_onnx *m, const void *observation, int64_t count, float *logits, float *values,
+                       tn_error *error) {
   for (int64_t first = 0, most = m->fixed_rows ? m->fixed_rows : count; first < count; first += most)
-    TN_TRY(run_rows(m, (const char *)observation + (size_t)first * m->row_bytes, SIM_LEAST(most, count - first),
-                    (float *[]){logits + first * m->info->actions, values ? values + first * m->facts.value_width : NULL}, error));
+    TN_TRY(run_rows(
+        m, (const char *)observation + (size_t)first * m->row_bytes, SIM_LEAST(most, count - first),
+        (float *[]){logits + first * m->info->actions, values ? values + first * m->facts.value_width : NULL}, error));
   return TN_OK;
 }
 
@@ -150,8 +162,8 @@ sim_onnx *sim_onnx_open(const sim_game *game, const char *path, int threads, sim
     return NULL;
   }
   m->info = &game->facts.info;
-  if (open_library(m, error) || open_session(m, path, threads, error) || read_names(m, error) || read_input(m, game, error) ||
-      run_rows(m, m->padded, 1, (float *[2]){}, error)) {
+  if (open_library(m, error) || open_session(m, path, threads, error) || read_names(m, error) ||
+      read_input(m, game, error) || run_rows(m, m->padded, 1, (float *[2]){}, error)) {
     sim_onnx_close(m);
     return NULL;
   }

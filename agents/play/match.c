@@ -14,7 +14,8 @@ typedef struct opening {
 } opening;
 
 static int by_number(const void *a, const void *b) {
-  return (((const opening *)a)->number > ((const opening *)b)->number) - (((const opening *)a)->number < ((const opening *)b)->number);
+  return (((const opening *)a)->number > ((const opening *)b)->number) -
+         (((const opening *)a)->number < ((const opening *)b)->number);
 }
 
 static int by_hash(const void *a, const void *b) {
@@ -23,7 +24,8 @@ static int by_hash(const void *a, const void *b) {
 }
 
 /* Lists the games among the first `count` that go on after some random plies, and gives how many. */
-static tn_status open_games(sim_batch *batch, uint64_t seed, int plies, uint64_t count, opening *list, size_t *listed, tn_error *error) {
+static tn_status open_games(sim_batch *batch, uint64_t seed, int plies, uint64_t count, opening *list, size_t *listed,
+                            tn_error *error) {
   int32_t actions[OPENED_AT_ONCE];
   uint64_t hashes[OPENED_AT_ONCE], size = (uint64_t)sim_batch_size(batch);
   uint8_t reasons[OPENED_AT_ONCE];
@@ -52,13 +54,17 @@ static size_t keep_distinct(opening *list, size_t count) {
 
 /* The shortest openings of which enough differ. A game with too few repeats those of its richest length. Where there
  * is chance, that varies the games instead. */
-static tn_status find_openings(const sim_game *game, const sim_run_options *options, sim_pool *pool, uint64_t *numbers, sim_match_result *result, tn_error *error) {
+static tn_status find_openings(const sim_game *game, const sim_run_options *options, sim_pool *pool, uint64_t *numbers,
+                               sim_match_result *result, tn_error *error) {
   uint64_t pairs = result->games / 2, candidates = CANDIDATES_PER_OPENING * pairs + SPARE_CANDIDATES;
   for (uint64_t i = 0; i < pairs; i++) numbers[i] = i;
   result->openings = game->facts.info.chance_site_count ? pairs : 0;
   opening *list = SIM_ON_HOST(pool, opening, candidates);
   TN_TRY(sim_pool_status(pool, error));
-  sim_batch *batch = sim_batch_create(game, &(sim_batch_options){(int64_t)SIM_LEAST(candidates, OPENED_AT_ONCE), .machine.threads = 1, .manual_reset = true}, error);
+  sim_batch *batch = sim_batch_create(
+      game,
+      &(sim_batch_options){(int64_t)SIM_LEAST(candidates, OPENED_AT_ONCE), .machine.threads = 1, .manual_reset = true},
+      error);
   tn_status status = batch ? TN_OK : error->status;
   for (int plies = 1; !status && result->openings < pairs && plies <= DEEPEST_OPENING; plies++) {
     size_t count;
@@ -112,7 +118,8 @@ static void count_side(sim_standing *s, double *squares, const int8_t *outcomes,
   }
 }
 
-static tn_status play_pairings(const sim_lineup *all, const sim_run_options *options, sim_pool *pool, sim_match_result *result, tn_error *error) {
+static tn_status play_pairings(const sim_lineup *all, const sim_run_options *options, sim_pool *pool,
+                               sim_match_result *result, tn_error *error) {
   const sim_game *game = all->agents[0]->game;
   tally t = {game->facts.info.players, SIM_ON_HOST(pool, int8_t, result->games)};
   uint64_t *numbers = SIM_ON_HOST(pool, uint64_t, result->games / 2);
@@ -123,7 +130,8 @@ static tn_status play_pairings(const sim_lineup *all, const sim_run_options *opt
   for (int a = 0; a < all->count; a++)
     for (int b = a + 1; b < all->count; b++) {
       const sim_agent *pair[] = {all->agents[a], all->agents[b]};
-      sim_schedule schedule = {{pair, 2}, SIM_TO_WIN, *options, numbers, result->opening_plies, .take_rewards = note_outcome, .context = &t};
+      sim_schedule schedule = {
+          {pair, 2}, SIM_TO_WIN, *options, numbers, result->opening_plies, .take_rewards = note_outcome, .context = &t};
       schedule.options.games = result->games;
       schedule.options.progress = sim_stage_begin(&stage, 1);
       TN_TRY(sim_play_schedule(&schedule, error));
@@ -134,12 +142,16 @@ static tn_status play_pairings(const sim_lineup *all, const sim_run_options *opt
   return TN_OK;
 }
 
-tn_status sim_match(const sim_lineup *agents, const sim_run_options *options, sim_match_result *result, tn_error *error) {
-  if (agents->count < 2 || agents->count > SIM_MAX_MATCH_AGENTS) return tn_fail(error, TN_INVALID, "a match has from 2 to %d agents", SIM_MAX_MATCH_AGENTS);
-  if (!options->games || options->games > SIM_MAX_MATCH_GAMES) return tn_fail(error, TN_INVALID, "a match has from 1 to %d games", SIM_MAX_MATCH_GAMES);
+tn_status sim_match(const sim_lineup *agents, const sim_run_options *options, sim_match_result *result,
+                    tn_error *error) {
+  if (agents->count < 2 || agents->count > SIM_MAX_MATCH_AGENTS)
+    return tn_fail(error, TN_INVALID, "a match has from 2 to %d agents", SIM_MAX_MATCH_AGENTS);
+  if (!options->games || options->games > SIM_MAX_MATCH_GAMES)
+    return tn_fail(error, TN_INVALID, "a match has from 1 to %d games", SIM_MAX_MATCH_GAMES);
   TN_TRY(sim_lineup_check(agents, error));
   const sim_game_info *info = &agents->agents[0]->game->facts.info;
-  if (info->players < 2) return tn_fail(error, TN_INVALID, "%s has one player, so compare the mean rewards of runs instead", info->name);
+  if (info->players < 2)
+    return tn_fail(error, TN_INVALID, "%s has one player, so compare the mean rewards of runs instead", info->name);
   *result = (sim_match_result){options->games + options->games % 2};
   sim_pool pool = {};
   tn_status status = play_pairings(agents, options, &pool, result, error ? error : &(tn_error){});

@@ -45,7 +45,8 @@ typedef struct table {
 tn_status sim_lineup_check(const sim_lineup *lineup, tn_error *error) {
   if (lineup->count < 1) return tn_fail(error, TN_INVALID, "there must be an agent");
   for (int i = 1; i < lineup->count; i++)
-    if (lineup->agents[i]->game != lineup->agents[0]->game) return tn_fail(error, TN_INVALID, "the agents were made for different games");
+    if (lineup->agents[i]->game != lineup->agents[0]->game)
+      return tn_fail(error, TN_INVALID, "the agents were made for different games");
   return TN_OK;
 }
 
@@ -58,7 +59,8 @@ static int64_t batch_size(const sim_schedule *s) {
     const sim_agent *agent = s->lineup.agents[i];
     if (!s->options.batch) size = SIM_LEAST(size, sim_agent_batch(agent, &share));
     size = (int64_t)SIM_LEAST((uint64_t)size, SIM_LEAST(s->options.games, 1 << 24));
-    while (share.memory && size > 1 && sim_agent_bytes(agent, size) + sim_batch_bytes(agent->game, size) > share.memory) size -= (size + 7) / 8;
+    while (share.memory && size > 1 && sim_agent_bytes(agent, size) + sim_batch_bytes(agent->game, size) > share.memory)
+      size -= (size + 7) / 8;
   }
   return size;
 }
@@ -67,12 +69,14 @@ static tn_status open_table(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
   const sim_game *game = s->lineup.agents[0]->game;
   t->info = &game->facts.info;
-  t->batch = sim_batch_create(game, &(sim_batch_options){t->size, s->options.seed, .machine = t->machine, .manual_reset = true}, error);
+  t->batch = sim_batch_create(
+      game, &(sim_batch_options){t->size, s->options.seed, .machine = t->machine, .manual_reset = true}, error);
   if (!t->batch) return error->status;
   t->batch->runner.standing[SIM_PORT_STRIDE].value = 0;
   t->pool.device = sim_batch_device(t->batch);
   const int bytes[ARRAYS] = {1, 4, 4, 1, 4 * t->info->players, 4 * t->info->actions, 4 * t->info->players};
-  for (int i = 0; i < (s->targets ? ARRAYS : POLICY); i++) t->arrays[i] = sim_pool_twins(&t->pool, (size_t)(t->size * bytes[i]));
+  for (int i = 0; i < (s->targets ? ARRAYS : POLICY); i++)
+    t->arrays[i] = sim_pool_twins(&t->pool, (size_t)(t->size * bytes[i]));
   t->seats = SIM_ON_HOST(&t->pool, seat, t->size);
   t->numbers = SIM_ON_HOST(&t->pool, uint64_t, t->size);
   TN_TRY(sim_pool_status(&t->pool, error));
@@ -95,7 +99,8 @@ static tn_status deal(table *t, tn_error *error) {
     t->seats[slot] = (seat){next++, .busy = true};
     t->busy++;
   }
-  TN_TRY(tn_upload(t->pool.device, t->batch->store.regions[SIM_NUMBER_REGION], t->numbers, (size_t)t->size * sizeof *t->numbers, error));
+  TN_TRY(tn_upload(t->pool.device, t->batch->store.regions[SIM_NUMBER_REGION], t->numbers,
+                   (size_t)t->size * sizeof *t->numbers, error));
   TN_TRY(sim_pool_send(&t->pool, t->arrays[MASK], error));
   return sim_batch_reset(t->batch, t->arrays[MASK].device, &(sim_outputs){.to_play = t->arrays[TO_PLAY].device}, error);
 }
@@ -104,7 +109,8 @@ static bool goes_on(void *context, double done, uint64_t steps) {
   const table *t = context;
   hall *h = t->hall;
   omp_set_lock(&h->lock);
-  bool going = !h->failure.status && !sim_report(t->schedule->options.progress, h->finished, t->schedule->options.games, h->steps, &h->failure);
+  bool going = !h->failure.status && !sim_report(t->schedule->options.progress, h->finished, t->schedule->options.games,
+                                                 h->steps, &h->failure);
   omp_unset_lock(&h->lock);
   return going;
 }
@@ -114,7 +120,8 @@ static tn_status note_targets(table *t, tn_error *error) {
   TN_TRY(sim_pool_fetch(&t->pool, t->arrays[VALUES], error));
   for (int64_t slot = 0; slot < t->size; slot++)
     if (HOST(bool, MASK)[slot])
-      TN_TRY(sim_batch_note_policy(t->batch, slot, HOST(float, POLICY) + slot * t->info->actions, HOST(float, VALUES) + slot * t->info->players, error));
+      TN_TRY(sim_batch_note_policy(t->batch, slot, HOST(float, POLICY) + slot * t->info->actions,
+                                   HOST(float, VALUES) + slot * t->info->players, error));
   return TN_OK;
 }
 
@@ -145,7 +152,8 @@ static tn_status decide(table *t, tn_error *error) {
 
 static tn_status step(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
-  sim_outputs out = {.to_play = t->arrays[TO_PLAY].device, .rewards = t->arrays[REWARDS].device, .reason = t->arrays[REASON].device};
+  sim_outputs out = {
+      .to_play = t->arrays[TO_PLAY].device, .rewards = t->arrays[REWARDS].device, .reason = t->arrays[REASON].device};
   for (int64_t slot = 0; slot < t->size; slot++) HOST(bool, MASK)[slot] = t->seats[slot].busy;
   TN_TRY(sim_pool_send(&t->pool, t->arrays[MASK], error));
   TN_TRY(sim_batch_step_some(t->batch, t->arrays[MASK].device, t->arrays[ACTIONS].device, &out, error));
@@ -156,7 +164,8 @@ static tn_status step(table *t, tn_error *error) {
     seat *own = &t->seats[slot];
     if (!own->busy) continue;
     own->ply++;
-    for (int player = 0; player < t->info->players; player++) own->rewards[player] += HOST(float, REWARDS)[slot * t->info->players + player];
+    for (int player = 0; player < t->info->players; player++)
+      own->rewards[player] += HOST(float, REWARDS)[slot * t->info->players + player];
     if ((own->busy = !HOST(uint8_t, REASON)[slot])) continue;
     t->busy--;
     t->hall->finished++;
@@ -200,7 +209,8 @@ static void sit(table t) {
 }
 
 static tn_status count_tables(const sim_schedule *s, int64_t size, int *tables, tn_error *error) {
-  tn_device *device = tn_device_open(&(tn_device_options){s->options.machine.device, s->options.machine.threads}, error);
+  tn_device *device =
+      tn_device_open(&(tn_device_options){s->options.machine.device, s->options.machine.threads}, error);
   if (!device) return error->status;
   *tables = tn_device_is_host(device) ? (int)SIM_LEAST(tn_device_threads(device), size) : 1;
   for (int i = 0; i < s->lineup.count; i++)
@@ -211,7 +221,8 @@ static tn_status count_tables(const sim_schedule *s, int64_t size, int *tables, 
 
 tn_status sim_play_schedule(const sim_schedule *s, tn_error *error) {
   if (!error) return sim_play_schedule(s, &(tn_error){});
-  if (s->options.batch < 0) return tn_fail(error, TN_INVALID, "a batch cannot have %lld slots", (long long)s->options.batch);
+  if (s->options.batch < 0)
+    return tn_fail(error, TN_INVALID, "a batch cannot have %lld slots", (long long)s->options.batch);
   if (!s->options.games) return TN_OK;
   hall h = {};
   table t = {s, &h, s->options.machine, batch_size(s)};

@@ -76,7 +76,8 @@ INLINE void pick_candidates(const root_job *job, u64 i, grove g, node *root) {
   }
   for (u32 k = 0; k < count; k++) {
     if (all[k].edge < root->opened) continue;
-    for (u32 later = k + 1; later < count; later++) all[later].edge = all[later].edge == root->opened ? all[k].edge : all[later].edge;
+    for (u32 later = k + 1; later < count; later++)
+      all[later].edge = all[later].edge == root->opened ? all[k].edge : all[later].edge;
     bring_forward(g, root, all[k].edge);
     all[k].edge = open_edge(g, root);
   }
@@ -117,11 +118,13 @@ INLINE u32 best_edge(const search_job *job, grove g, node *root) {
   for (u32 j = 0; j < root->opened; j++) {
     edge *e = edge_at(g, root, j), *other = edge_at(g, root, best < root->opened ? best : j);
     if (g.t->proven ? !e->proven || mean(e, mover) < mean(edge_at(g, root, proof), mover) : e->proven) continue;
-    if (best == root->opened || e->visits > other->visits || (e->visits == other->visits && mean(e, mover) > mean(other, mover)))
+    if (best == root->opened || e->visits > other->visits ||
+        (e->visits == other->visits && mean(e, mover) > mean(other, mover)))
       best = j;
   }
   if (!root->best_proof || g.t->proven) return best;
-  return best == root->opened || mean(edge_at(g, root, proof), mover) > mean(edge_at(g, root, best), mover) ? proof : best;
+  return best == root->opened || mean(edge_at(g, root, proof), mover) > mean(edge_at(g, root, best), mover) ? proof
+                                                                                                            : best;
 }
 
 INLINE u32 preferred(const search_job *job, u64 i, grove g, node *root, improvement by) {
@@ -163,13 +166,16 @@ INLINE void conclude(const root_job *job, u64 i) {
   const u32 best = preferred(search, i, g, root, by);
   const bool warm = job->temperature > 0 && g.t->ply < job->warm_plies;
   const bool random = g.t->ply < below(mix(~job->seed, g.t->number), job->opening + 1);
-  const u32 played = random ? below(choice_key(g.t), root->count) : warm ? draw_with_temperature(job, g, root, by, best) : best;
+  const u32 played = random ? below(choice_key(g.t), root->count)
+                     : warm ? draw_with_temperature(job, g, root, by, best)
+                            : best;
   out->actions[slot] = (int)action_at(g, root, played);
   if (out->proven) out->proven[slot] = g.t->proven;
   for (u32 player = 0; out->values && player < search->players; player++)
     out->values[slot * search->players + player] =
         search->rule == RULE_POLICY ? leaf_value(search, i, g.t, player) : mean(edge_at(g, root, best), player);
-  for (u32 j = 0; out->visits && j < root->opened; j++) out->visits[row + action_at(g, root, j)] = (int)edge_at(g, root, j)->visits;
+  for (u32 j = 0; out->visits && j < root->opened; j++)
+    out->visits[row + action_at(g, root, j)] = (int)edge_at(g, root, j)->visits;
   float sum = 0;
   for (u32 j = 0; out->policy && j < root->count; j++)
     sum += out->policy[row + action_at(g, root, j)] = final_weight(search, g, root, by, best, j);

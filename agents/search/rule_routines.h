@@ -77,7 +77,8 @@ INLINE improvement improve(grove g, node *n, float c, u32 actions) {
     most_visits = e->visits > most_visits ? e->visits : most_visits;
     tried++;
   }
-  const float visits = (float)(int)n->visits, mixed = (n->value + visits * (weighted / most(priors, TINY))) / (visits + 1);
+  const float visits = (float)(int)n->visits,
+              mixed = (n->value + visits * (weighted / most(priors, TINY))) / (visits + 1);
   if (tried < actions) low = least(low, mixed), high = most(high, mixed);
   const improvement made = {(GUMBEL_VISITS + (float)(int)most_visits) * c / most(high - low, NARROWEST_RANGE), high,
                             least(mixed, high), priors};
@@ -90,7 +91,9 @@ INLINE float bonus(improvement by, grove g, node *n, u32 i) {
 }
 
 /* In proportion to the improved policy. */
-INLINE float improved_weight(improvement by, grove g, node *n, u32 i) { return prior_at(g, n, i) * exp_of(bonus(by, g, n, i)); }
+INLINE float improved_weight(improvement by, grove g, node *n, u32 i) {
+  return prior_at(g, n, i) * exp_of(bonus(by, g, n, i));
+}
 
 /* Below the root: the edge whose share of the visits falls furthest short of the improved policy. */
 INLINE u32 choose_by_policy(grove g, node *n, float c, u32 actions) {

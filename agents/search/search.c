@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum { WIDEST_ROOT = 1024, MOST_ROOM = 1 << 30, BETWEEN_REPORTS = 32 };
-static_assert((int)MOST_PLAYERS == (int)SIM_MAX_PLAYERS && (int)RULE_GUMBEL == (int)SIM_GUMBEL && sizeof(node) == 8 * NODE_WORDS);
+static_assert((int)MOST_PLAYERS == (int)SIM_MAX_PLAYERS && (int)RULE_GUMBEL == (int)SIM_GUMBEL &&
+              sizeof(node) == 8 * NODE_WORDS);
 
 TN_ROUTINE(plant, root_job, 32, SIM_SEARCH_TEXTS);
 TN_ROUTINE(descend, search_job, 64, SIM_SEARCH_TEXTS);
@@ -20,8 +21,11 @@ TN_ROUTINE(conclude, root_job, 32, SIM_SEARCH_TEXTS);
  * number of cache lines, or else every root would compete for the same few places in the cache. */
 static u32 room_of(const sim_agent *agent) {
   const sim_game_info *info = &agent->game->facts.info;
-  u32 edge_words = edge_words_for((u32)info->players), widest = (u32)SIM_LEAST(info->actions, SIM_MOST(WIDEST_ROOT, 4 * agent->traits.widest));
-  uint64_t nodes = agent->kind == SIM_ROLLOUT ? 0 : (uint64_t)agent->settings[SIM_SIMULATIONS] * (agent->settings[SIM_REUSE] != 0 ? 2 : 1);
+  u32 edge_words = edge_words_for((u32)info->players),
+      widest = (u32)SIM_LEAST(info->actions, SIM_MOST(WIDEST_ROOT, 4 * agent->traits.widest));
+  uint64_t nodes = agent->kind == SIM_ROLLOUT
+                       ? 0
+                       : (uint64_t)agent->settings[SIM_SIMULATIONS] * (agent->settings[SIM_REUSE] != 0 ? 2 : 1);
   uint64_t words = node_words(widest, edge_words) + nodes * node_words((u32)agent->traits.usual_width, edge_words);
   return ((u32)(SIM_LEAST(words, MOST_ROOM) + 7) / 8 | 1) * 8;
 }
@@ -29,8 +33,9 @@ static u32 room_of(const sim_agent *agent) {
 uint64_t sim_search_bytes(const sim_agent *agent, int64_t size) {
   enum { SMALL_ARRAYS = 48 };
   const sim_game_info *info = &agent->game->facts.info;
-  uint64_t each = 8 * (uint64_t)room_of(agent) + sizeof(tree) + sizeof(candidate) * (uint64_t)agent->settings[SIM_CONSIDERED] +
-                  tn_format_bytes(TN_AS_BITS, info->actions) + 2 * sizeof(float) * (uint64_t)info->players + SMALL_ARRAYS;
+  uint64_t each =
+      8 * (uint64_t)room_of(agent) + sizeof(tree) + sizeof(candidate) * (uint64_t)agent->settings[SIM_CONSIDERED] +
+      tn_format_bytes(TN_AS_BITS, info->actions) + 2 * sizeof(float) * (uint64_t)info->players + SMALL_ARRAYS;
   return each * (uint64_t)size + 2 * sim_batch_bytes(agent->game, size);
 }
 
@@ -41,18 +46,29 @@ static float by_purpose(double setting, sim_purpose purpose, float exploring) {
 static root_job job_for(const sim_agent *agent, sim_purpose purpose) {
   const sim_facts *facts = &agent->game->facts;
   const double *set = agent->settings;
-  search_job search = {.rule = agent->kind, .players = (u32)facts->info.players, .actions = (u32)facts->info.actions, .room = room_of(agent),
-                       .most_considered = (u32)set[SIM_CONSIDERED], .simulations = (u32)set[SIM_SIMULATIONS], .c = (float)set[SIM_C],
-                       .best_payoff = facts->rewards_in_play ? INFINITY : sim_best_payoff(agent->game), .pays = facts->rewards_in_play,
+  search_job search = {.rule = agent->kind,
+                       .players = (u32)facts->info.players,
+                       .actions = (u32)facts->info.actions,
+                       .room = room_of(agent),
+                       .most_considered = (u32)set[SIM_CONSIDERED],
+                       .simulations = (u32)set[SIM_SIMULATIONS],
+                       .c = (float)set[SIM_C],
+                       .best_payoff = facts->rewards_in_play ? INFINITY : sim_best_payoff(agent->game),
+                       .pays = facts->rewards_in_play,
                        .proves = agent->kind == SIM_MCTS && !facts->rewards_in_play && !sim_play_sites(&facts->info),
                        .values_from_mover = agent->layers || *agent->onnx.text};
-  return (root_job){search, .noise = by_purpose(set[SIM_NOISE], purpose, agent->kind == SIM_PUCT ? 0.25f : 1),
-                    .alpha = (float)set[SIM_ALPHA], .temperature = by_purpose(set[SIM_TEMPERATURE], purpose, 1),
-                    .warm_plies = (u32)set[SIM_WARM_PLIES], .opening = purpose == SIM_TO_EXPLORE ? (u32)set[SIM_OPENING] : 0, .reuses = set[SIM_REUSE] != 0 && purpose != SIM_TO_ANALYZE,
+  return (root_job){search,
+                    .noise = by_purpose(set[SIM_NOISE], purpose, agent->kind == SIM_PUCT ? 0.25f : 1),
+                    .alpha = (float)set[SIM_ALPHA],
+                    .temperature = by_purpose(set[SIM_TEMPERATURE], purpose, 1),
+                    .warm_plies = (u32)set[SIM_WARM_PLIES],
+                    .opening = purpose == SIM_TO_EXPLORE ? (u32)set[SIM_OPENING] : 0,
+                    .reuses = set[SIM_REUSE] != 0 && purpose != SIM_TO_ANALYZE,
                     .by_position = purpose == SIM_TO_ANALYZE};
 }
 
-tn_status sim_search_open(sim_search *s, sim_evaluator *evaluator, sim_batch *batch, sim_purpose purpose, tn_error *error) {
+tn_status sim_search_open(sim_search *s, sim_evaluator *evaluator, sim_batch *batch, sim_purpose purpose,
+                          tn_error *error) {
   const sim_agent *agent = evaluator->agent;
   const sim_game_info *info = &agent->game->facts.info;
   *s = (sim_search){agent, batch, evaluator, {batch->runner.device}, .job = job_for(agent, purpose)};
@@ -93,7 +109,8 @@ void sim_search_close(sim_search *s) {
 
 static tn_status gather_roots(sim_search *s, int64_t count, tn_error *error) {
   TN_TRY(sim_pool_send(&s->pool, s->order, error));
-  return sim_store_copy(&s->batch->runner, &s->roots, NULL, &s->batch->store, s->order.device, count, SIM_NUMBER_REGION, SIM_MAX_REGIONS, error);
+  return sim_store_copy(&s->batch->runner, &s->roots, NULL, &s->batch->store, s->order.device, count, SIM_NUMBER_REGION,
+                        SIM_MAX_REGIONS, error);
 }
 
 static int64_t list_slots(sim_search *s, const bool *wanted) {
@@ -166,9 +183,11 @@ static tn_status narrow(sim_search *s, int64_t *count, tn_error *error) {
 static tn_status report_faults(sim_search *s, int64_t count, tn_error *error) {
   TN_TRY(sim_pool_fetch(&s->pool, s->faults, error));
   if (memchr(s->faults.host, SEARCH_GOT_NAN, (size_t)count))
-    return tn_fail(error, TN_UNAVAILABLE, "the network returned NaN for a legal action, or a value that is NaN or infinite");
+    return tn_fail(error, TN_UNAVAILABLE,
+                   "the network returned NaN for a legal action, or a value that is NaN or infinite");
   if (memchr(s->faults.host, SEARCH_TOO_WIDE, (size_t)count))
-    return tn_fail(error, TN_UNAVAILABLE, "a game that goes on has no legal action, or over %d and far more than usual", WIDEST_ROOT);
+    return tn_fail(error, TN_UNAVAILABLE, "a game that goes on has no legal action, or over %d and far more than usual",
+                   WIDEST_ROOT);
   return TN_OK;
 }
 

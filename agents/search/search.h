@@ -5,7 +5,9 @@
 #include "agents/networks/networks.h"
 #include "agents/search/root_routines.h"
 
-#define SIM_SEARCH_TEXTS tn_text_mix_routines, tn_text_float_routines, tn_text_tree_routines, tn_text_rule_routines, tn_text_search_routines, tn_text_root_routines
+#define SIM_SEARCH_TEXTS                                                                                               \
+  tn_text_mix_routines, tn_text_float_routines, tn_text_tree_routines, tn_text_rule_routines, tn_text_search_routines, \
+      tn_text_root_routines
 extern const char tn_text_mix_routines[], tn_text_float_routines[], tn_text_tree_routines[], tn_text_rule_routines[],
     tn_text_search_routines[], tn_text_root_routines[];
 
@@ -22,7 +24,8 @@ typedef struct sim_search {
 
 uint64_t sim_search_bytes(const sim_agent *agent, int64_t size);
 /* Close it even if opening failed. */
-tn_status sim_search_open(sim_search *search, sim_evaluator *evaluator, sim_batch *batch, sim_purpose purpose, tn_error *error);
+tn_status sim_search_open(sim_search *search, sim_evaluator *evaluator, sim_batch *batch, sim_purpose purpose,
+                          tn_error *error);
 void sim_search_close(sim_search *search);
 /* Decides for the slots that are true in `wanted`, a host array. Their rows of the verdicts must start as zeros. */
 tn_status sim_search_run(sim_search *search, const bool *wanted, verdicts out, sim_progress progress, tn_error *error);

@@ -35,8 +35,12 @@ INLINE grove grove_of(const search_job *job, u64 i) {
   return g;
 }
 
-INLINE candidate *candidates_of(const search_job *job, u64 i) { return job->candidates + (u64)job->order[i] * job->most_considered; }
-INLINE u32 candidate_count(const search_job *job, const node *root) { return root->count < job->most_considered ? root->count : job->most_considered; }
+INLINE candidate *candidates_of(const search_job *job, u64 i) {
+  return job->candidates + (u64)job->order[i] * job->most_considered;
+}
+INLINE u32 candidate_count(const search_job *job, const node *root) {
+  return root->count < job->most_considered ? root->count : job->most_considered;
+}
 
 INLINE bool wants_simulation(const search_job *job, grove g, u32 done) {
   if (g.t->proven || g.t->fault) return false;
@@ -51,7 +55,8 @@ INLINE u32 choose_edge(const search_job *job, u64 i, grove g, node *n) {
   /* The first round takes every candidate, and they are in order. */
   const u32 count = candidate_count(job, n), visits = next_round(g.t, count, job->simulations);
   candidate *all = candidates_of(job, i);
-  candidate *chosen = visits ? best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits) : all + job->simulation;
+  candidate *chosen =
+      visits ? best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits) : all + job->simulation;
   chosen->visits++;
   return chosen->edge;
 }
@@ -97,8 +102,9 @@ INLINE float leaf_value(const search_job *job, u64 i, tree *t, u32 player) {
   if (!job->values) return 0;
   const u32 mover = (u32)job->to_play[i], players = job->players;
   const float *row = job->values + i * job->value_width;
-  const float value = job->value_width < players ? (player == mover ? *row : -*row / (float)(int)(players - 1))
-                      : row[job->values_from_mover ? (player + players - mover) % players : player];
+  const float value = job->value_width < players
+                          ? (player == mover ? *row : -*row / (float)(int)(players - 1))
+                          : row[job->values_from_mover ? (player + players - mover) % players : player];
   if (is_finite(value)) return value;
   t->fault = SEARCH_GOT_NAN;
   return 0;
@@ -131,14 +137,25 @@ INLINE bool grow(const search_job *job, u64 i, grove g) {
   const u32 size = node_words(count, g.edge_words);
   if (!count || size > g.room - g.t->used) return false;
   const u32 mover = (u32)job->to_play[i];
-  const node fresh = {g.t->at, 0, job->hash ? (u32)job->hash[i] : 0, 0, leaf_value(job, i, g.t, mover), (u16)g.t->taken,
-                      (u16)count, 0, 0, (u8)mover, !job->logits, false};
+  const node fresh = {g.t->at,
+                      0,
+                      job->hash ? (u32)job->hash[i] : 0,
+                      0,
+                      leaf_value(job, i, g.t, mover),
+                      (u16)g.t->taken,
+                      (u16)count,
+                      0,
+                      0,
+                      (u8)mover,
+                      !job->logits,
+                      false};
   node *n = node_at(g, g.t->used);
   *n = fresh;
   u64 *next = leads(g, n);
   const float equal = 1 / (float)(int)count;
   for (u32 word = 0; word < words; word++)
-    for (u64 bits = legal[word]; bits; bits &= bits - 1) *next++ = lead_of(equal, 64 * word + (u32)s_count(~bits & (bits - 1)));
+    for (u64 bits = legal[word]; bits; bits &= bits - 1)
+      *next++ = lead_of(equal, 64 * word + (u32)s_count(~bits & (bits - 1)));
   if (job->logits) weigh_leads(leads(g, n), count, job->logits + i * job->actions, g.t);
   g.t->used += size;
   g.t->nodes++;

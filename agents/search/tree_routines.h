@@ -19,8 +19,8 @@ enum { MOST_PLAYERS = 8, NODE_WORDS = 4, EDGE_WORDS = 2, DEEPEST_REUSE = 2 };
 typedef struct node {
   u32 parent, sibling; /* siblings are the outcomes of chance after one action */
   u32 digest, visits;
-  float value;   /* the evaluator's, for the mover */
-  u16 edge;      /* in the parent */
+  float value; /* the evaluator's, for the mover */
+  u16 edge;    /* in the parent */
   u16 count, opened;
   u16 best_proof; /* 1 + the best edge that is proven, or 0 */
   u8 mover;
@@ -40,9 +40,9 @@ enum { SEARCH_IS_SOUND, SEARCH_GOT_NAN, SEARCH_TOO_WIDE };
 typedef struct tree {
   u64 number, key; /* of the game, and of this search's random numbers */
   u32 used, nodes, ply;
-  u32 at, taken; /* the last node and edge of this simulation */
+  u32 at, taken;                                       /* the last node and edge of this simulation */
   u32 considered, round, left_in_round, left_in_phase; /* of sequential halving */
-  float scale; /* the largest return so far, in size */
+  float scale;                                         /* the largest return so far, in size */
   bool ended, proven;
   u8 fault;
   float paid[MOST_PLAYERS]; /* so far in this simulation */
@@ -69,8 +69,12 @@ INLINE u64 lead_of(float prior, u32 action) { return as_bits(prior) << 32 | (u32
 INLINE float lead_prior(u64 lead) { return as_float(lead >> 32); }
 INLINE u32 lead_action(u64 lead) { return ~(u32)lead; }
 
-INLINE float prior_at(grove g, node *n, u32 i) { return i < n->opened ? edge_at(g, n, i)->prior : lead_prior(leads(g, n)[i]); }
-INLINE u32 action_at(grove g, node *n, u32 i) { return i < n->opened ? edge_at(g, n, i)->action : lead_action(leads(g, n)[i]); }
+INLINE float prior_at(grove g, node *n, u32 i) {
+  return i < n->opened ? edge_at(g, n, i)->prior : lead_prior(leads(g, n)[i]);
+}
+INLINE u32 action_at(grove g, node *n, u32 i) {
+  return i < n->opened ? edge_at(g, n, i)->action : lead_action(leads(g, n)[i]);
+}
 
 INLINE void set_prior(grove g, node *n, u32 i, float prior) {
   if (i < n->opened) edge_at(g, n, i)->prior = prior;

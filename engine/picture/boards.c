@@ -1,7 +1,6 @@
 /* Pictures of boards: on lines, in cells, of hexagons, and of columns that discs drop into. */
 #include "engine/picture/picture.h"
 
-
 constexpr float LINE = 0.04f;
 constexpr float HEXAGON_RISE = 0.8660254f;
 constexpr float HEXAGON = 1.1547f;
@@ -18,13 +17,18 @@ static void label(sim_picture *p, float x, float y, float size, uint32_t colour,
 
 static void draw_lines(sim_picture *p, int rows, int columns, sim_board_look look) {
   int fences = look.cells == SIM_IN_CELLS;
-  float across = (float)(columns - 1 + fences) + LINE, down = (float)(rows - 1 + fences) + LINE, first = fences ? 0.5f : 1;
-  for (int row = 0; row < rows + fences; row++) sim_picture_add(p, (sim_mark){p->width / 2, first + (float)row, across, LINE, look.lines});
-  for (int column = 0; column < columns + fences; column++) sim_picture_add(p, (sim_mark){first + (float)column, p->height / 2, LINE, down, look.lines});
+  float across = (float)(columns - 1 + fences) + LINE, down = (float)(rows - 1 + fences) + LINE,
+        first = fences ? 0.5f : 1;
+  for (int row = 0; row < rows + fences; row++)
+    sim_picture_add(p, (sim_mark){p->width / 2, first + (float)row, across, LINE, look.lines});
+  for (int column = 0; column < columns + fences; column++)
+    sim_picture_add(p, (sim_mark){first + (float)column, p->height / 2, LINE, down, look.lines});
   if (fences || rows != columns || rows < 9 || rows % 2 == 0) return;
   int edge = rows < 13 ? 3 : 4, stars[] = {edge, (rows + 1) / 2, rows + 1 - edge};
   for (int i = 0; i < 9; i++)
-    if (rows > 15 || i % 2 == 0) sim_picture_add(p, (sim_mark){(float)stars[i % 3], (float)stars[i / 3], 0.22f, 0.22f, look.lines, .rounding = 0.11f});
+    if (rows > 15 || i % 2 == 0)
+      sim_picture_add(
+          p, (sim_mark){(float)stars[i % 3], (float)stars[i / 3], 0.22f, 0.22f, look.lines, .rounding = 0.11f});
 }
 
 void sim_picture_board(sim_picture *p, int rows, int columns, int style, sim_board_look look) {
@@ -46,7 +50,8 @@ void sim_picture_board(sim_picture *p, int rows, int columns, int style, sim_boa
 }
 
 /* Cell (row, column) is at (column + origin.x + row * slant, origin.y + row * rise). */
-static void draw_stones(sim_picture *p, const sim_fields *position, const sim_mark *stones, sim_mark origin, float slant, float rise) {
+static void draw_stones(sim_picture *p, const sim_fields *position, const sim_mark *stones, sim_mark origin,
+                        float slant, float rise) {
   const int *extent = position->setup->fields[0].shape.extent;
   const bool *cell = position->field[0];
   sim_picture_pieces(p);
@@ -71,15 +76,24 @@ void sim_picture_grid(sim_picture *p, const sim_fields *position, sim_board_look
 
 /* A ring of cells round the board shows whose sides they are. */
 static void draw_hexagons(sim_picture *p, const sim_fields *position, int rows, int columns) {
-  static const sim_mark stones[] = {{0, 0, 0.84f, 0.84f, SIM_RED, 0x9c2a24, "stone"}, {0, 0, 0.84f, 0.84f, SIM_BLUE, 0x1f4a8c, "stone"}};
+  static const sim_mark stones[] = {{0, 0, 0.84f, 0.84f, SIM_RED, 0x9c2a24, "stone"},
+                                    {0, 0, 0.84f, 0.84f, SIM_BLUE, 0x1f4a8c, "stone"}};
   const sim_mark origin = {1.9f, 1.8f};
-  if (sim_picture_backdrop(p, (float)columns + (float)rows / 2 + 2.3f, (float)(rows - 1) * HEXAGON_RISE + 3.6f, 0x343a46))
+  if (sim_picture_backdrop(p, (float)columns + (float)rows / 2 + 2.3f, (float)(rows - 1) * HEXAGON_RISE + 3.6f,
+                           0x343a46))
     for (int row = -1; row <= rows; row++)
       for (int column = -1; column <= columns; column++) {
         bool end = row < 0 || row == rows, side = column < 0 || column == columns;
         float x = origin.x + (float)column + (float)row / 2, y = origin.y + (float)row * HEXAGON_RISE;
         if (end && side) continue;
-        sim_picture_add(p, (sim_mark){x, y, HEXAGON, HEXAGON, end ? SIM_RED : side ? SIM_BLUE : 0xefe6d2, end ? SIM_RED : side ? SIM_BLUE : 0xa89d86, "hexagon"});
+        sim_picture_add(p, (sim_mark){x, y, HEXAGON, HEXAGON,
+                                      end    ? SIM_RED
+                                      : side ? SIM_BLUE
+                                             : 0xefe6d2,
+                                      end    ? SIM_RED
+                                      : side ? SIM_BLUE
+                                             : 0xa89d86,
+                                      "hexagon"});
         sim_name name = cell_name(rows, columns, SIM_HEXAGONS, (end ? 0 : row) * columns + (side ? 0 : column));
         if (row < 0 || column < 0) label(p, x, y, 0.42f, SIM_IVORY, name, end);
         if (!end && !side) sim_picture_spot(p, x, y, 1, HEXAGON_RISE, "%s", name.text);
@@ -88,12 +102,14 @@ static void draw_hexagons(sim_picture *p, const sim_fields *position, int rows, 
 }
 
 static void draw_columns(sim_picture *p, const sim_fields *position, int rows, int columns) {
-  static const sim_mark discs[] = {{0, 0, 0.86f, 0.86f, 0xe5483d, 0xb02f28, "disc"}, {0, 0, 0.86f, 0.86f, 0xf7c843, 0xc99a1c, "disc"}};
+  static const sim_mark discs[] = {{0, 0, 0.86f, 0.86f, 0xe5483d, 0xb02f28, "disc"},
+                                   {0, 0, 0.86f, 0.86f, 0xf7c843, 0xc99a1c, "disc"}};
   const sim_mark origin = {0.7f, 0.7f};
   if (sim_picture_backdrop(p, (float)columns + 0.4f, (float)rows + 0.7f, SIM_BLUE))
     for (int column = 0; column < columns; column++) {
       float x = origin.x + (float)column;
-      for (int row = 0; row < rows; row++) sim_picture_add(p, (sim_mark){x, origin.y + (float)row, 0.8f, 0.8f, 0x173a70, .rounding = 0.4f});
+      for (int row = 0; row < rows; row++)
+        sim_picture_add(p, (sim_mark){x, origin.y + (float)row, 0.8f, 0.8f, 0x173a70, .rounding = 0.4f});
       sim_picture_text(p, x, (float)rows + 0.41f, 0.28f, 0xcfe0fa, "%d", column + 1);
       sim_picture_spot(p, x, (float)rows / 2 + 0.2f, 1, (float)rows, "%d", column + 1);
     }
@@ -105,5 +121,9 @@ void sim_grid_picture(const sim_fields *position, sim_picture *p) {
   int style = position->setup->grid.style;
   if (style == SIM_HEXAGONS) draw_hexagons(p, position, extent[1], extent[2]);
   else if (style == SIM_COLUMNS) draw_columns(p, position, extent[1], extent[2]);
-  else sim_picture_grid(p, position, (sim_board_look){style == SIM_GO_LINES ? SIM_ON_LINES : SIM_IN_CELLS, SIM_WOOD, SIM_DARK_WOOD, SIM_DARK_WOOD}, NULL);
+  else
+    sim_picture_grid(
+        p, position,
+        (sim_board_look){style == SIM_GO_LINES ? SIM_ON_LINES : SIM_IN_CELLS, SIM_WOOD, SIM_DARK_WOOD, SIM_DARK_WOOD},
+        NULL);
 }

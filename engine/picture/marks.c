@@ -5,7 +5,9 @@
 bool sim_picture_backdrop(sim_picture *picture, float width, float height, uint32_t colour) {
   picture->width = width;
   picture->height = height;
-  if (!picture->pieces_only) sim_picture_add(picture, (sim_mark){width / 2, height / 2, width, height, colour, .rounding = (width + height) / 100});
+  if (!picture->pieces_only)
+    sim_picture_add(picture,
+                    (sim_mark){width / 2, height / 2, width, height, colour, .rounding = (width + height) / 100});
   return !picture->pieces_only;
 }
 

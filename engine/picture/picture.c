@@ -21,7 +21,8 @@ static void draw_diagram(const sim_game *game, const void *position, sim_picture
   sim_picture_pieces(p);
   for (size_t at = 0, row = 0, column = 0; at < size; at++, column++) {
     if (text[at] == '\n') row++, column = SIZE_MAX;
-    else if (text[at] != ' ') sim_picture_text(p, 0.5f + LETTER * ((float)column + 0.5f), 1 + (float)row, 0.8f, SIM_INK, "%c", text[at]);
+    else if (text[at] != ' ')
+      sim_picture_text(p, 0.5f + LETTER * ((float)column + 0.5f), 1 + (float)row, 0.8f, SIM_INK, "%c", text[at]);
   }
   free(text);
 }
@@ -49,7 +50,8 @@ static void draw_field(const sim_position_field *field, const char *position, si
   if (columns > LONGEST_ROW) columns = LONGEST_ROW, rows = (int)((cells + LONGEST_ROW - 1) / LONGEST_ROW);
   int abreast = LONGEST_ROW / columns;
   float top = used->height + 0.8f;
-  if (position) sim_picture_text(p, GAP + 0.14f * (float)strlen(field->name), top - 0.35f, 0.45f, SIM_DARK_WOOD, "%s", field->name);
+  if (position)
+    sim_picture_text(p, GAP + 0.14f * (float)strlen(field->name), top - 0.35f, 0.45f, SIM_DARK_WOOD, "%s", field->name);
   used->width = fmaxf(used->width, 0.28f * (float)strlen(field->name));
   for (int64_t i = 0; i < cells && i < SIM_MAX_MARKS; i++) {
     int64_t plane = i / (rows * columns), down = plane / abreast, row = i / columns % rows;
@@ -61,7 +63,9 @@ static void draw_field(const sim_position_field *field, const char *position, si
     double value = cell_of(field->type, position + field->offset, i);
     bool set = field->type == TN_BOOL && value != 0;
     sim_picture_add(p, (sim_mark){GAP + x - 0.5f, y - 0.5f, 0.9f, 0.9f, set ? SIM_BLUE : EMPTY, .rounding = 0.15f});
-    if (field->type != TN_BOOL) sim_picture_text(p, GAP + x - 0.5f, y - 0.5f, fabs(value) < 100 && value == floor(value) ? 0.5f : 0.25f, SIM_INK, "%.4g", value);
+    if (field->type != TN_BOOL)
+      sim_picture_text(p, GAP + x - 0.5f, y - 0.5f, fabs(value) < 100 && value == floor(value) ? 0.5f : 0.25f, SIM_INK,
+                       "%.4g", value);
   }
 }
 

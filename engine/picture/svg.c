@@ -28,9 +28,12 @@ static void print_text(const char *text, FILE *file) {
 /* Each piece of art is a group on a line of its own. */
 static void print_art(const sim_mark *m, FILE *file) {
   char opening[64];
-  const char *start = snprintf(opening, sizeof opening, "<g id=\"%s\">", m->art) < (int)sizeof opening ? strstr(art, opening) : NULL;
+  const char *start =
+      snprintf(opening, sizeof opening, "<g id=\"%s\">", m->art) < (int)sizeof opening ? strstr(art, opening) : NULL;
   long sign = m->turned ? -1 : 1;
-  fprintf(file, " transform=\"translate(%ld %ld) scale(%lde-2 %lde-2) translate(-%d -%d)\" stroke-width=\"3\" stroke-linejoin=\"round\" stroke-linecap=\"round\">",
+  fprintf(file,
+          " transform=\"translate(%ld %ld) scale(%lde-2 %lde-2) translate(-%d -%d)\" stroke-width=\"3\" "
+          "stroke-linejoin=\"round\" stroke-linecap=\"round\">",
           fine(m->x), fine(m->y), sign * fine(m->width), sign * fine(m->height), ART_SIZE / 2, ART_SIZE / 2);
   if (start) start += strlen(opening), fwrite(start, 1, strcspn(start, "\n"), file);
   else fputs("</g>", file);
@@ -43,20 +46,24 @@ static void print_mark(const sim_mark *m, FILE *file) {
   if (m->art) {
     print_art(m, file);
   } else if (*m->text) {
-    fprintf(file, " x=\"%ld\" y=\"%ld\" font-size=\"%ld\">", fine(m->x), fine(m->y + 0.36f * m->height), fine(m->height));
+    fprintf(file, " x=\"%ld\" y=\"%ld\" font-size=\"%ld\">", fine(m->x), fine(m->y + 0.36f * m->height),
+            fine(m->height));
     print_text(m->text, file);
     fputs("</text>", file);
   } else {
-    fprintf(file, " x=\"%ld\" y=\"%ld\" width=\"%ld\" height=\"%ld\" rx=\"%ld\" stroke-width=\"50\"/>", fine(m->x - m->width / 2),
-            fine(m->y - m->height / 2), fine(m->width), fine(m->height), fine(m->rounding));
+    fprintf(file, " x=\"%ld\" y=\"%ld\" width=\"%ld\" height=\"%ld\" rx=\"%ld\" stroke-width=\"50\"/>",
+            fine(m->x - m->width / 2), fine(m->y - m->height / 2), fine(m->width), fine(m->height), fine(m->rounding));
   }
   fputc('\n', file);
 }
 
 static void open_image(const sim_mark *frame, FILE *file) {
   float zoom = SHOWN_PIXELS / (frame->width > frame->height ? frame->width : frame->height);
-  fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%lde-3\" height=\"%lde-3\" viewBox=\"%ld %ld %ld %ld\" font-family=\"sans-serif\" text-anchor=\"middle\">\n",
-          fine(zoom * frame->width), fine(zoom * frame->height), fine(frame->x - frame->width / 2), fine(frame->y - frame->height / 2), fine(frame->width), fine(frame->height));
+  fprintf(file,
+          "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%lde-3\" height=\"%lde-3\" viewBox=\"%ld %ld %ld %ld\" "
+          "font-family=\"sans-serif\" text-anchor=\"middle\">\n",
+          fine(zoom * frame->width), fine(zoom * frame->height), fine(frame->x - frame->width / 2),
+          fine(frame->y - frame->height / 2), fine(frame->width), fine(frame->height));
 }
 
 void sim_marks_svg(const sim_mark *marks, int count, const sim_mark *frame, FILE *file) {

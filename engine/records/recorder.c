@@ -168,7 +168,8 @@ static tn_status note_target(sim_batch *batch, int64_t slot, sim_target target, 
   return TN_OK;
 }
 
-tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *policy, const float *values, tn_error *error) {
+tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *policy, const float *values,
+                                tn_error *error) {
   int32_t actions[SIM_MAX_ACTIONS];
   float weights[SIM_MAX_ACTIONS];
   sim_target target = {0, actions, weights, values};

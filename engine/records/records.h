@@ -95,7 +95,8 @@ tn_status sim_draft_finish(const sim_draft *draft, int reason, sim_judging judgi
 /* ---- recorder.c ---- */
 
 /* As sim_batch_note_targets(), for one slot. */
-tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *policy, const float *values, tn_error *error);
+tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *policy, const float *values,
+                                tn_error *error);
 
 /* ---- random.c: plays random games into records, and keeps its kernel and memory between calls ---- */
 

@@ -11,7 +11,8 @@ void sim_gomoku_picture(const sim_fields *position, sim_picture *picture) {
 }
 
 void sim_othello_picture(const sim_fields *position, sim_picture *picture) {
-  static const sim_mark discs[] = {{0, 0, 0.86f, 0.86f, SIM_INK, SIM_INK, "stone"}, {0, 0, 0.86f, 0.86f, SIM_IVORY, 0xc9c4b6, "stone"}};
+  static const sim_mark discs[] = {{0, 0, 0.86f, 0.86f, SIM_INK, SIM_INK, "stone"},
+                                   {0, 0, 0.86f, 0.86f, SIM_IVORY, 0xc9c4b6, "stone"}};
   sim_picture_grid(picture, position, (sim_board_look){SIM_IN_CELLS, 0x2e8b5a, 0x1a5236, 0xcfe8da}, discs);
 }
 

@@ -16,8 +16,10 @@ void sim_checkers_picture(const sim_fields *position, sim_picture *p) {
   for (int i = 0; i < 2 * CELLS; i++) {
     int cell = *position->to_play ? i % CELLS : CELLS - 1 - i % CELLS, row = cell / SIDE + 1;
     bool light = (i >= CELLS) != (*position->to_play != 0);
-    sim_mark man = {(float)(cell % SIDE + 1), (float)row, 0.8f, 0.8f, light ? SIM_IVORY : 0xc23b33, light ? 0xb5ad99 : 0x86231e, "disc"};
+    sim_mark man = {(float)(cell % SIDE + 1),    (float)row, 0.8f, 0.8f, light ? SIM_IVORY : 0xc23b33,
+                    light ? 0xb5ad99 : 0x86231e, "disc"};
     if (pieces[i]) sim_picture_add(p, man);
-    if (pieces[i] && kings[i % CELLS]) sim_picture_add(p, (sim_mark){man.x, man.y, 0.48f, 0.48f, 0xf2c037, 0x8a6510, "crown"});
+    if (pieces[i] && kings[i % CELLS])
+      sim_picture_add(p, (sim_mark){man.x, man.y, 0.48f, 0.48f, 0xf2c037, 0x8a6510, "crown"});
   }
 }

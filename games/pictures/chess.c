@@ -12,5 +12,7 @@ void sim_chess_picture(const sim_fields *position, sim_picture *p) {
   for (int plane = 0; plane < 2 * KINDS; plane++)
     for (int row = 1; row <= size; row++)
       for (int file = 1; file <= size; file++)
-        if (*cell++) sim_picture_add(p, (sim_mark){(float)file, (float)row, 1, 1, plane < KINDS ? SIM_IVORY : 0x41444d, 0x16171a, art[plane % KINDS]});
+        if (*cell++)
+          sim_picture_add(p, (sim_mark){(float)file, (float)row, 1, 1, plane < KINDS ? SIM_IVORY : 0x41444d, 0x16171a,
+                                        art[plane % KINDS]});
 }

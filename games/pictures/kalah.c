@@ -8,7 +8,12 @@
 enum { SHOWN_SEEDS = 24 };
 
 static sim_mark hollow(const sim_picture *p, int pits, int player, int pit) {
-  sim_mark mark = {pit < pits ? 1.8f + (float)pit : 1.9f + (float)pits, pit < pits ? 2.05f : 1.5f, 0.9f, pit < pits ? 0.9f : 2, 0x7d5630, .rounding = 0.45f};
+  sim_mark mark = {pit < pits ? 1.8f + (float)pit : 1.9f + (float)pits,
+                   pit < pits ? 2.05f : 1.5f,
+                   0.9f,
+                   pit < pits ? 0.9f : 2,
+                   0x7d5630,
+                   .rounding = 0.45f};
   if (player) mark.x = p->width - mark.x, mark.y = p->height - mark.y;
   return mark;
 }
@@ -18,7 +23,8 @@ static void draw_seeds(sim_picture *p, sim_mark pit, int seeds) {
   static const uint32_t colours[] = {0x7fd0e8, 0xf6e3a1, 0x9ad98b, 0xf2998a};
   for (int i = 0; i < seeds && i < SHOWN_SEEDS; i++) {
     float reach = (seeds > 10 ? 0.07f : 0.108f) * sqrtf((float)i + 0.3f), angle = 2.4f * (float)i;
-    sim_picture_add(p, (sim_mark){pit.x + reach * cosf(angle), pit.y + reach * sinf(angle) * (pit.height > 1 ? 2 : 1), 0.19f, 0.19f, colours[i % 4], 0x4a3218, "stone"});
+    sim_picture_add(p, (sim_mark){pit.x + reach * cosf(angle), pit.y + reach * sinf(angle) * (pit.height > 1 ? 2 : 1),
+                                  0.19f, 0.19f, colours[i % 4], 0x4a3218, "stone"});
   }
 }
 

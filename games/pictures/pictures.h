@@ -11,6 +11,7 @@ sim_painter sim_tic_tac_toe_picture, sim_gomoku_picture, sim_othello_picture, si
 constexpr sim_board_look SIM_CHESSBOARD = {SIM_CHEQUERED, 0xf0dcb8, 0xb5875c, 0xe9d5b0};
 
 /* Each of these has a file of its own. */
-sim_painter sim_chess_picture, sim_checkers_picture, sim_backgammon_picture, sim_kalah_picture, sim_poker_picture, sim_pig_picture, sim_2048_picture;
+sim_painter sim_chess_picture, sim_checkers_picture, sim_backgammon_picture, sim_kalah_picture, sim_poker_picture,
+    sim_pig_picture, sim_2048_picture;
 
 #endif

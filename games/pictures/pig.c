@@ -12,7 +12,8 @@ constexpr float LENGTH = 6;
 /* Lengths come in steps, so that the viewer has few shapes to remember. */
 static void draw_bar(sim_picture *p, float y, float share, uint32_t colour) {
   float length = LENGTH * roundf(STEPS * fminf(share, 1)) / STEPS;
-  if (length > 0) sim_picture_add(p, (sim_mark){START + length / 2, y, length, 0.6f, colour, .rounding = fminf(0.12f, length / 2)});
+  if (length > 0)
+    sim_picture_add(p, (sim_mark){START + length / 2, y, length, 0.6f, colour, .rounding = fminf(0.12f, length / 2)});
 }
 
 void sim_pig_picture(const sim_fields *position, sim_picture *p) {

@@ -11,7 +11,8 @@ static void draw_card(sim_picture *p, float x, int rank, bool shown) {
     return;
   }
   sim_picture_add(p, (sim_mark){x + 0.16f, 2.4f, 0.8f, 0.8f, SIM_INK, 0, "spade"});
-  sim_picture_add(p, (sim_mark){x - 0.22f, 1.52f, 0.72f, 0.72f, 0, SIM_INK, (const char *const[]){"j", "q", "k"}[rank % RANKS]});
+  sim_picture_add(
+      p, (sim_mark){x - 0.22f, 1.52f, 0.72f, 0.72f, 0, SIM_INK, (const char *const[]){"j", "q", "k"}[rank % RANKS]});
 }
 
 void sim_poker_picture(const sim_fields *position, sim_picture *p) {
@@ -26,7 +27,8 @@ void sim_poker_picture(const sim_fields *position, sim_picture *p) {
   if (sim_picture_backdrop(p, 7, 4.8f, SIM_DARK_WOOD)) {
     sim_picture_add(p, (sim_mark){3.5f, 2.4f, 6.7f, 4.5f, SIM_FELT, .rounding = 0.8f});
     if (board) sim_picture_add(p, (sim_mark){3.5f, 2, 1.4f, 2, 0, 0x4c9672, .rounding = 0.14f});
-    for (int player = 0; player < 2; player++) sim_picture_text(p, 1.5f + 4 * (float)player, 0.62f, 0.26f, 0xcfe8da, "player %d", player);
+    for (int player = 0; player < 2; player++)
+      sim_picture_text(p, 1.5f + 4 * (float)player, 0.62f, 0.26f, 0xcfe8da, "player %d", player);
   }
   sim_picture_pieces(p);
   if (last_round) draw_card(p, 3.5f, *board, true);
@@ -34,7 +36,8 @@ void sim_poker_picture(const sim_fields *position, sim_picture *p) {
     float x = 1.5f + 4 * (float)player;
     draw_card(p, x, cards[player], p->viewer == SIM_EVERYBODY || p->viewer == player || result == SHOWDOWN);
     for (int chip = 0; chip < staked[player]; chip++)
-      sim_picture_add(p, (sim_mark){x + 0.1f * ((float)chip - (float)(staked[player] - 1) / 2), 3.55f, 0.55f, 0.55f, player ? SIM_BLUE : SIM_RED, SIM_IVORY, "disc"});
+      sim_picture_add(p, (sim_mark){x + 0.1f * ((float)chip - (float)(staked[player] - 1) / 2), 3.55f, 0.55f, 0.55f,
+                                    player ? SIM_BLUE : SIM_RED, SIM_IVORY, "disc"});
     sim_picture_text(p, x, 4.15f, 0.28f, SIM_IVORY, "%d", staked[player]);
   }
 }

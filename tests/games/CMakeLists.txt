@@ -23,3 +23,4 @@ foreach(file IN LISTS comparisons)
   # pytest exits with 5 when the whole file is skipped.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5 LABELS peer)
 endforeach()
+set_tests_properties(peer-pgx peer-shogi peer-backgammon peer-spiel_boards PROPERTIES LABELS thorough)

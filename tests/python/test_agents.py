@@ -140,7 +140,12 @@ def mctx_search(kind, env, weights, **settings):
             reward = np.where(column >= 0, step.rewards[np.arange(size), mover], reward)
         logits, values = forward(weights, step.observation)
         logits = np.where(step.legal | step.terminated[:, None], logits, np.finfo("f4").min)
-        return reward.astype("f4"), np.where(step.terminated, 0, -1).astype("f4"), logits, values[:, 0] * ~step.terminated
+        return (
+            reward.astype("f4"),
+            np.where(step.terminated, 0, -1).astype("f4"),
+            logits,
+            values[:, 0] * ~step.terminated,
+        )
 
     def recurrent(_, key, action, moves):
         moves = moves.at[np.arange(size), (moves >= 0).sum(1)].set(action)
@@ -151,7 +156,9 @@ def mctx_search(kind, env, weights, **settings):
     step = env.observe()
     logits, values = forward(weights, step.observation)
     logits = settings.pop("adjust", lambda x: x)(np.where(step.legal, logits, -np.inf))
-    root = mctx.RootFnOutput(prior_logits=np.maximum(logits, -1e30), value=values[:, 0], embedding=jax.numpy.full((size, 48), -1))
+    root = mctx.RootFnOutput(
+        prior_logits=np.maximum(logits, -1e30), value=values[:, 0], embedding=jax.numpy.full((size, 48), -1)
+    )
     return getattr(mctx, kind)(None, jax.random.key(0), root, recurrent, invalid_actions=~step.legal, **settings)
 
 
@@ -165,7 +172,9 @@ def live_games(game, plies):
 @pytest.mark.parametrize(("game", "plies", "considered"), [("connect_four", 14, 16), ("hex:size=5", 10, 6)])
 def test_gumbel_agrees_with_mctx(game, plies, considered):
     env, weights = live_games(game, plies)
-    theirs = mctx_search("gumbel_muzero_policy", env, weights, num_simulations=40, max_num_considered_actions=considered)
+    theirs = mctx_search(
+        "gumbel_muzero_policy", env, weights, num_simulations=40, max_num_considered_actions=considered
+    )
     agent = simul.Agent("gumbel", simulations=40, considered=considered, net=lambda q: forward(weights, q.observation))
     ours = agent.search(env, noise=np.asarray(theirs.search_tree.extra_data.root_gumbel))
     assert (ours.actions == theirs.action).all() and (ours.visits == theirs.search_tree.children_visits[:, 0]).all()
@@ -214,7 +223,10 @@ def test_proofs_agree_with_the_othello_endgames():
     found, movers = simul.Agent("mcts:simulations=100000,reuse=false").search(env), env.observe().to_play
     assert found.proven.any()
     for slot in np.flatnonzero(found.proven):
-        scores = {move.strip().lower(): int(score) for move, score in (entry.split(":") for entry in lines[slot][1:] if entry.strip())}
+        scores = {
+            move.strip().lower(): int(score)
+            for move, score in (entry.split(":") for entry in lines[slot][1:] if entry.strip())
+        }
         chosen = scores[env.game.action_name(int(found.actions[slot]))]
         assert found.values[slot, movers[slot]] == np.sign(max(scores.values())) == np.sign(chosen)
 
@@ -282,7 +294,9 @@ def test_a_network_from_safetensors_computes_what_numpy_does(game, tmp_path):
     logits, values = forward(weights, step.observation)
     policy = np.exp(logits - logits.max(1, keepdims=True)) * step.legal
     assert np.allclose(found.policy, policy / policy.sum(1, keepdims=True), atol=1e-3)
-    assert np.allclose(found.values, [np.roll(row, mover) for row, mover in zip(values, step.to_play, strict=True)], atol=1e-3)
+    assert np.allclose(
+        found.values, [np.roll(row, mover) for row, mover in zip(values, step.to_play, strict=True)], atol=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -315,9 +329,14 @@ def test_an_onnx_model_computes_what_numpy_does(rows, tmp_path):
           logits = Gemm<transB=1>(d, policy_weight, policy_bias)
           e = Gemm<transB=1>(d, value_weight, value_bias) value = Tanh(e)
         }}""")
-    model.graph.initializer.extend(onnx.numpy_helper.from_array(w, name.replace(".", "_")) for name, w in weights.items())
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(w, name.replace(".", "_")) for name, w in weights.items()
+    )
     onnx.save(model, tmp_path / "net.onnx")
-    ours, expected = (simul.Agent("puct:simulations=8", net=net).search(env) for net in (tmp_path / "net.onnx", lambda q: forward(weights, q.observation)))
+    ours, expected = (
+        simul.Agent("puct:simulations=8", net=net).search(env)
+        for net in (tmp_path / "net.onnx", lambda q: forward(weights, q.observation))
+    )
     assert (ours.visits == expected.visits).all() and np.allclose(ours.values, expected.values, atol=1e-4)
     with pytest.raises(OSError, match="not a batch of hex's observations"):
         simul.run("hex", 1, agents=f"policy:net={tmp_path}/net.onnx")
@@ -383,7 +402,9 @@ def test_two_deterministic_functions_play_each_opening_from_both_seats():
 def test_only_a_named_function_resumes_a_data_set(tmp_path):
     for name in ("left", None):
         simul.run("connect_four", 4, agents=simul.Agent(leftmost, name=name), out=tmp_path / str(name))
-    simul.run("connect_four", 4, agents=pickle.loads(pickle.dumps(simul.Agent(leftmost, name="left"))), out=tmp_path / "left")
+    simul.run(
+        "connect_four", 4, agents=pickle.loads(pickle.dumps(simul.Agent(leftmost, name="left"))), out=tmp_path / "left"
+    )
     with pytest.raises(OSError, match="None"):
         simul.run("connect_four", 4, agents=leftmost, out=tmp_path / "None")
 

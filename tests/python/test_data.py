@@ -14,7 +14,9 @@ ALL = simul.Minibatch._fields
 
 def epoch(dataset):
     minibatches = [[None if array is None else array.copy() for array in minibatch] for minibatch in dataset]
-    return simul.Minibatch(*(None if parts[0] is None else np.concatenate(parts) for parts in zip(*minibatches, strict=True)))
+    return simul.Minibatch(
+        *(None if parts[0] is None else np.concatenate(parts) for parts in zip(*minibatches, strict=True))
+    )
 
 
 def positions(samples):
@@ -24,7 +26,9 @@ def positions(samples):
 def every_position(records):
     arrays = records.arrays
     lengths = np.diff(arrays["offsets"])
-    return [(int(number), ply) for number, length in zip(arrays["numbers"], lengths, strict=True) for ply in range(length)]
+    return [
+        (int(number), ply) for number, length in zip(arrays["numbers"], lengths, strict=True) for ply in range(length)
+    ]
 
 
 def stepped(game, games):
@@ -34,7 +38,12 @@ def stepped(game, games):
     for ply in range(10**6):
         actions = env.sample()
         for slot in np.flatnonzero(live):
-            seen[slot, ply] = [step.observation[slot].copy(), step.legal[slot].copy(), actions[slot], step.to_play[slot]]
+            seen[slot, ply] = [
+                step.observation[slot].copy(),
+                step.legal[slot].copy(),
+                actions[slot],
+                step.to_play[slot],
+            ]
         step = env.step(actions)
         for slot in np.flatnonzero(live):
             seen[slot, ply].append(step.rewards[slot].copy())
@@ -57,7 +66,9 @@ def test_samples_are_what_stepping_shows(game, symmetries):
     for sample in map(simul.Minibatch._make, zip(*samples, strict=True)):
         observation, legal, action, to_play, returns = seen[sample.game_number, sample.ply]
         actions, cells = env.game.symmetry_maps(sample.symmetry)
-        assert (sample.observation.ravel()[cells] == observation.ravel()).all() and (sample.legal[actions] == legal).all()
+        assert (sample.observation.ravel()[cells] == observation.ravel()).all() and (
+            sample.legal[actions] == legal
+        ).all()
         assert (sample.action, sample.to_play) == (actions[action], to_play)
         assert (sample.returns == returns).all() and (sample.value == returns).all()
         assert sample.policy[sample.action] == sample.policy.sum() == 1

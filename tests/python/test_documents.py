@@ -13,8 +13,8 @@ PAGES = [
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_python_runs_in_order(page):
-    script("\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)))
+def test_a_pages_python_runs_in_order(page, tmp_path):
+    script("\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)), cwd=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,25 @@ def test_an_example_runs(name, words):
     if name == "maskable_ppo" and not importlib.util.find_spec("sb3_contrib"):
         pytest.skip("needs sb3-contrib")
     assert words in python(EXAMPLES / f"{name}.py", 2).stdout
+
+
+@pytest.mark.skipif(not all(map(importlib.util.find_spec, ["torch", "tqdm", "matplotlib"])), reason="needs PyTorch")
+def test_alphazero_learns_a_game_that_is_written_in_python(tmp_path):
+    game, out = f"{EXAMPLES}/othello.py:Othello:size=4", tmp_path / "net.safetensors"
+    printed = python(
+        EXAMPLES / "alphazero.py",
+        game,
+        "--minutes",
+        0.3,
+        "--games",
+        512,
+        "--rival",
+        "mcts:simulations=50",
+        "--out",
+        out,
+    ).stdout
+    before, after = map(float, re.search(r"from (\S+) to (\S+)\.", printed).groups())
+    assert after > before and out.with_suffix(".png").exists()
 
 
 def test_the_wheel_plays_shipped_games_without_a_compiler(tmp_path):
@@ -48,4 +67,8 @@ def test_the_wheel_plays_shipped_games_without_a_compiler(tmp_path):
     """
     printed = script(code, program=fresh, **bare)
     assert printed.startswith("20 ") and f"{numpy_folder}/simul/libgomp" in printed
+    if (BUILD / "bin/simul-view").exists():
+        game = f"{EXAMPLES}/othello.py:Othello"
+        python("view", game, "--screenshot", "a.png", program=tmp_path / "fresh/bin/simul", cwd=tmp_path, PYTHONPATH="")
+        assert (tmp_path / "a.png").stat().st_size > 10_000
     assert "8902" in python("perft", "chess", 3, program=tmp_path / "fresh/bin/simul", **bare).stdout

@@ -4,6 +4,7 @@ import importlib
 
 import numpy as np
 import pytest
+from support import REPOSITORY
 
 import simul
 from simul import tensor as st
@@ -15,12 +16,16 @@ LIBRARIES = {
 }
 
 
-@pytest.fixture(params=LIBRARIES)
-def library(request):
+@pytest.fixture(autouse=True)
+def gpu():
     try:
         simul.make("tic_tac_toe", device="cuda")
     except RuntimeError as problem:
         pytest.skip(str(problem))
+
+
+@pytest.fixture(params=LIBRARIES)
+def library(request):
     pytest.importorskip(request.param)
     return request.param
 
@@ -53,3 +58,42 @@ def test_a_network_reads_observations_and_its_logits_are_sampled(library):
         step = env.step(env.sample(network(step.observation, placed)))
     expected = np.tanh(on_host(step.observation).reshape(-1, 84) @ weights)
     np.testing.assert_allclose(on_host(network(step.observation, placed)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "game", ["connect_four", "backgammon:max_plies=60", "go:size=9,max_plies=40", "chess:max_plies=30"]
+)
+def test_search_recording_and_loading_give_the_cpus_bytes(game):
+    for agents in (
+        "random",
+        ["mcts:simulations=20", "gumbel:simulations=12"],
+        ["rollout:playouts=1", "puct:simulations=12"],
+    ):
+        cpu, gpu = (simul.play(game, 70, agents=agents, device=device) for device in ("cpu", "cuda"))
+        assert all(np.array_equal(array, gpu.arrays[name]) for name, array in cpu.arrays.items())
+        gpu.verify("cuda")
+    for ours, theirs in zip(*(simul.Dataset(cpu, batch=333, device=device) for device in ("cpu", "cuda")), strict=True):
+        assert all(np.array_equal(a, b.numpy()) for a, b in zip(ours[:8], theirs, strict=False))
+
+
+def test_a_network_runs_alike_from_a_file_and_from_pytorch():
+    torch, load_file = pytest.importorskip("torch"), pytest.importorskip("safetensors.torch").load_file
+    path = REPOSITORY / "assets/connect_four.safetensors"
+    weights = load_file(path, "cuda")
+
+    def layer(name, x):
+        return torch.nn.functional.linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+    def net(query):
+        x = query.observation.flatten(1)
+        for index in range(3):
+            x = layer(f"trunk.{index}", x).relu()
+        return layer("policy", x), layer("value", x).tanh()
+
+    env = simul.make("connect_four", 500, device="cuda")
+    for _ in range(6):
+        env.step(env.sample())
+    agents = simul.Agent("gumbel", net=path), simul.Agent("gumbel", net=net, arrays="torch", dtype="float32")
+    first, second = (agent.choose(env).numpy() for agent in agents)
+    assert (first == second).mean() > 0.98
+    assert len({simul.run("connect_four", 99, agents=agents[0], device=d).checksum for d in ("cpu", "cuda")}) == 1

@@ -9,7 +9,14 @@ NETWORK = REPOSITORY / "assets/connect_four.safetensors"
 AGENTS = ["rollout:playouts=2", "mcts:simulations=40", "puct:simulations=20", "gumbel:simulations=12"]
 
 
-@pytest.mark.parametrize("game", [game["name"] for game in report("games")["games"] if "_poker" not in game["name"] and "holdem" not in game["name"]])
+@pytest.mark.parametrize(
+    "game",
+    [
+        game["name"]
+        for game in report("games")["games"]
+        if "_poker" not in game["name"] and "holdem" not in game["name"]
+    ],
+)
 def test_searches_play_every_game_and_their_records_replay(game, tmp_path):
     for index, agent in enumerate(["mcts:simulations=6", "gumbel:simulations=6"]):
         made = report("run", f"{game}:max_plies=30", "--games", 5, "--agents", agent, "--out", tmp_path / str(index))

@@ -8,7 +8,23 @@ from pathlib import Path
 import pytest
 from program import FAILED, MISTYPED, PROGRAM, REPOSITORY, launch, refusal, report, text
 
-COMMANDS = ["games", "run", "show", "perft", "check", "explain", "costs", "bench", "help"]
+COMMANDS = [
+    "games",
+    "run",
+    "inspect",
+    "import",
+    "export",
+    "show",
+    "analyze",
+    "match",
+    "view",
+    "perft",
+    "check",
+    "explain",
+    "costs",
+    "bench",
+    "help",
+]
 
 
 def test_version_is_the_projects() -> None:
@@ -56,9 +72,8 @@ def test_help_gives_only_documented_options(command: str) -> None:
         ("run hex --games 1 --threads 0", "--threads cannot be '0'"),
         ("run hex --games 1 --batch 0", "--batch cannot be '0'"),
         ("run hex --games 1 --device abacus", "no device 'abacus'"),
-        ("run hex --games 1 --agents mcts:simulations=8", "no agent 'mcts:simulations=8'"),
         ("run hex --games 1 --agents random,random,random", "3 agents"),
-        ("run hex --games 1 --agents ''", "0 agents"),
+        ("run hex --games 1 --agents ''", "must be an agent"),
         ("run hex --games 1 --shard 4/4", "K in --shard K/M cannot be '4'; it is a whole number from 0 to 3"),
         ("run hex --games 1 --shard 0/0", "M in --shard K/M cannot be '0'"),
         ("run hex --games 1 --shard 2", "--shard cannot be '2'"),

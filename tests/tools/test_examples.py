@@ -11,9 +11,9 @@ from program import FAILED, PATIENCE_SECONDS, PROGRAM, REPOSITORY, launch, repor
 EXAMPLE = re.compile(r"^(?:build/bin/|tools/)?simul (.*)", re.MULTILINE)
 
 
-def examples_in(document: Path) -> list[str]:
+def blocks_in(document: Path) -> list[tuple[str, ...]]:
     blocks = re.findall(r"^```sh\n(.*?)^```", document.read_text(), re.MULTILINE | re.DOTALL)
-    return [line for block in blocks for line in EXAMPLE.findall(block.replace("\\\n", ""))]
+    return [lines for block in blocks if (lines := tuple(EXAMPLE.findall(block.replace("\\\n", ""))))]
 
 
 DOCS = REPOSITORY / "docs"
@@ -23,25 +23,23 @@ TUTORIAL = (DOCS / "tutorial.md").read_text()
 GOOFSPIEL = (DOCS / "examples/goofspiel.c").read_text()
 
 
-@pytest.mark.parametrize("line", sorted({line for document in DOCUMENTS for line in examples_in(document)}))
-def test_the_example_works(line: str, tmp_path: Path) -> None:
-    if "--device cuda" in line and launch("run", "tic_tac_toe", "--games", 1, "--device", "cuda").returncode:
-        pytest.skip("needs a GPU")
-    (tmp_path / "docs").symlink_to(DOCS)
-    command = f"{shlex.quote(PROGRAM)} {line}"
-    finished = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_SECONDS,
-    )
-    assert (finished.returncode, finished.stderr) == (0, "")
+@pytest.mark.parametrize("lines", sorted({block for page in DOCUMENTS for block in blocks_in(page)}), ids=min)
+def test_the_example_works(lines: tuple[str, ...], tmp_path: Path) -> None:
+    for folder in ("docs", "assets"):
+        (tmp_path / folder).symlink_to(REPOSITORY / folder)
+    for line in lines:
+        if "--device cuda" in line and launch("run", "tic_tac_toe", "--games", 1, "--device", "cuda").returncode:
+            pytest.skip("needs a GPU")
+        if line.startswith("view") and not Path(PROGRAM).with_name("simul-view").exists():
+            pytest.skip("needs the viewer")
+        words = ["bash", "-o", "pipefail", "-c", f"{shlex.quote(PROGRAM)} {line}"]
+        finished = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+        assert (finished.returncode, finished.stderr) == (0, ""), line
 
 
 def test_every_command_has_an_example() -> None:
     commands = set(re.findall(r"^  (\w+) ", launch("help").stdout, re.MULTILINE))
-    assert {line.split()[0] for line in examples_in(DOCS / "cli.md")} == commands | {"--version"}
+    assert {line.split()[0] for block in blocks_in(DOCS / "cli.md") for line in block} == commands | {"--version"}
 
 
 def test_the_tutorial_quotes_the_example_files() -> None:

@@ -44,8 +44,16 @@ def read_by_python_chess(content):
 def test_real_pgn_is_read_as_python_chess_reads_it(tmp_path):
     files = sorted(DATA.glob("chess/pgn/*/*.pgn"))
     refused = refused_files(imported("chess", files, tmp_path / "data"))
-    assert {name.split("-")[0] for name in refused} == {"anastasian", "antichess", "cutechess", "knightvuillaume", "saturs"}
-    kept = [file.read_bytes().removeprefix(b"\xef\xbb\xbf").decode("latin-1") for file in files if file.name not in refused]
+    assert {name.split("-")[0] for name in refused} == {
+        "anastasian",
+        "antichess",
+        "cutechess",
+        "knightvuillaume",
+        "saturs",
+    }
+    kept = [
+        file.read_bytes().removeprefix(b"\xef\xbb\xbf").decode("latin-1") for file in files if file.name not in refused
+    ]
     theirs, games = read_by_python_chess("\n\n".join(kept))
     ours, exported = read_by_python_chess(text("export", tmp_path / "data", "--format", "pgn"))
     assert [game for game in ours if game[1]] == [game for game in theirs if game[1]]
@@ -129,7 +137,13 @@ SAMPLES = {
 @pytest.mark.parametrize("game", SAMPLES)
 def test_files_as_people_save_them_read_alike(game, tmp_path):
     clean = SAMPLES[game]
-    variants = ["\ufeff" + clean, clean.replace("\n", "\r\n"), clean.replace("\n", "\r"), f"\n\n{clean}\n\n", clean[:-1]]
+    variants = [
+        "\ufeff" + clean,
+        clean.replace("\n", "\r\n"),
+        clean.replace("\n", "\r"),
+        f"\n\n{clean}\n\n",
+        clean[:-1],
+    ]
     assert {moves_of(game, variant, tmp_path) for variant in variants} == {moves_of(game, clean, tmp_path)}
 
 
@@ -146,9 +160,13 @@ def test_deep_nesting_is_read(tmp_path):
 
 
 def test_a_bad_game_is_reported_and_the_rest_are_kept(tmp_path):
-    (tmp_path / "a.pgn").write_text('[Event "a"]\n\n1. e4 *\n\n[Event "b"]\n\n1. e4 e5\n2. Ke3 *\n\n[Event "c"]\n\n1. d4 *\n')
+    (tmp_path / "a.pgn").write_text(
+        '[Event "a"]\n\n1. e4 *\n\n[Event "b"]\n\n1. e4 e5\n2. Ke3 *\n\n[Event "c"]\n\n1. d4 *\n'
+    )
     summary = imported("chess", [tmp_path / "a.pgn"], tmp_path / "data")
     (skip,) = summary["skipped"]
     assert (summary["games"], skip["line"]) == (2, 8) and "Ke3" in skip["why"]
     assert "missing.pgn" in refusal(FAILED, "import", "chess", tmp_path / "missing.pgn", "--out", tmp_path / "other")
-    assert "there already" in refusal(FAILED, "export", tmp_path / "data", "--format", "pgn", "--out", tmp_path / "a.pgn")
+    assert "there already" in refusal(
+        FAILED, "export", tmp_path / "data", "--format", "pgn", "--out", tmp_path / "a.pgn"
+    )

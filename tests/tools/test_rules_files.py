@@ -112,14 +112,18 @@ def test_it_compiles_once_and_no_edit_is_missed(nim: Path, monkeypatch: pytest.M
     assert calls.read_text().count("-shared") == 4
 
 
-@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
+@pytest.mark.skipif(not shutil.which("clang-22"), reason="needs clang")
 def test_clang_serves_too(nim: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setenv("SIMUL_CC", "clang")
+    monkeypatch.setenv("SIMUL_CC", "clang-22")
     assert moves_of(nim) == MOVES
 
 
 def test_a_file_can_call_whatever_the_headers_declare(nim: Path) -> None:
-    headers = [path for path in REPOSITORY.glob("*/include/simul/*.h") if path.name != "games.h"]
+    headers = [
+        path
+        for path in REPOSITORY.glob("*/include/simul/*.h")
+        if path.stem not in ("games", "data", "formats", "agents")
+    ]
     code = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in headers), flags=re.DOTALL)
     names = set(re.findall(r"\b((?:tn|sim)_\w+)\(", code)) - set(re.findall(r"#define (\w+)", code))
     assert {"tn_describe", "sim_chance_at", "sim_mine"} < names

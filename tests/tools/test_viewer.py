@@ -23,7 +23,9 @@ def screenshot(tmp_path, *words):
     return image
 
 
-@pytest.mark.parametrize("game", [game["name"] for game in report("games")["games"]] + [REPOSITORY / "docs/examples/goofspiel.c"])
+@pytest.mark.parametrize(
+    "game", [game["name"] for game in report("games")["games"]] + [REPOSITORY / "docs/examples/goofspiel.c"]
+)
 def test_every_game_has_a_picture_that_follows_its_moves(game, tmp_path):
     first = report("show", game)["legal_actions"][0]
     assert screenshot(tmp_path, game, "--game-number", 0) != screenshot(tmp_path, game, "--actions", first)
@@ -41,13 +43,19 @@ def test_records_are_browsed(tmp_path):
     text("run", "othello", "--games", 5, "--shard-games", 2, "--out", tmp_path / "data")
     text("export", tmp_path / "data", "--format", "pgn", "--out", tmp_path / "games.pgn")
     last = screenshot(tmp_path, tmp_path / "data", "--game-number", 4)
-    assert last == screenshot(tmp_path, tmp_path / "games.pgn", "--game-number", 4) != screenshot(tmp_path, tmp_path / "data")
+    assert (
+        last
+        == screenshot(tmp_path, tmp_path / "games.pgn", "--game-number", 4)
+        != screenshot(tmp_path, tmp_path / "data")
+    )
 
 
 def test_what_is_missing_is_named(tmp_path):
     assert "no display" in refusal(FAILED, "view", "hex", DISPLAY="", WAYLAND_DISPLAY="", XDG_RUNTIME_DIR=str(tmp_path))
     assert "--size" in refusal(MISTYPED, "view", "hex", "--size", "12")
-    assert "3 agents" in refusal(MISTYPED, "view", "hex", "--agents", "human,human,human", "--screenshot", tmp_path / "a")
+    assert "3 agents" in refusal(
+        MISTYPED, "view", "hex", "--agents", "human,human,human", "--screenshot", tmp_path / "a"
+    )
     alone = subprocess.run([shutil.copy(PROGRAM, tmp_path), "view", "hex"], capture_output=True, text=True)
     assert alone.returncode == FAILED and "libsdl2-dev" in alone.stderr
 
@@ -75,7 +83,9 @@ class Window:
         self.send("mousemove", "--window", self.id, 5, 5, "windowfocus", "--sync", self.id)
 
     def send(self, *words):
-        return subprocess.check_output(["xdotool", *map(str, words)], env=self.environment, text=True, timeout=PATIENCE_SECONDS)
+        return subprocess.check_output(
+            ["xdotool", *map(str, words)], env=self.environment, text=True, timeout=PATIENCE_SECONDS
+        )
 
     def shows(self, pattern):
         deadline = time.monotonic() + PATIENCE_SECONDS / 4

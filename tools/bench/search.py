@@ -67,7 +67,9 @@ def mctx_rate(game: str, kind: str, batch: int) -> float:
     def recurrent(_: None, key: Any, action: Any, state: Any) -> Any:
         mover, state = state.current_player, step(state, action)
         reward, discount = state.rewards[numpy.arange(batch), mover], numpy.where(state.terminated, 0.0, -1.0)
-        return mctx.RecurrentFnOutput(reward=reward, discount=discount, prior_logits=logits_of(state), value=0 * reward), state
+        return mctx.RecurrentFnOutput(
+            reward=reward, discount=discount, prior_logits=logits_of(state), value=0 * reward
+        ), state
 
     @jax.jit
     def search(state: Any) -> Any:
@@ -82,12 +84,23 @@ def mctx_rate(game: str, kind: str, batch: int) -> float:
 
 def uniform() -> Table:
     columns = [Column("ours", "Simul, M simulations/s", millions), Column("theirs", "mctx", millions)]
-    table = Table("A uniform evaluator", [*columns, Column("ratio", "Ratio", times), Column("node", "Bytes a node", three_figures)])
+    table = Table(
+        "A uniform evaluator",
+        [*columns, Column("ratio", "Ratio", times), Column("node", "Bytes a node", three_figures)],
+    )
     for game in PGX_NAMES:
         for kind in ("gumbel", "puct"):
             ours = max(our_rate(opened(game, batch), f"{kind}:simulations={SIMULATIONS}") for batch in (256, 1024))
             theirs = max(mctx_rate(game, kind, batch) for batch in (64, 512))
-            table.rows.append({"game": f"{game}, {kind}", "ours": ours, "theirs": theirs, "ratio": ours / theirs, "node": node_bytes(game)})
+            table.rows.append(
+                {
+                    "game": f"{game}, {kind}",
+                    "ours": ours,
+                    "theirs": theirs,
+                    "ratio": ours / theirs,
+                    "node": node_bytes(game),
+                }
+            )
     return table
 
 
@@ -102,7 +115,11 @@ def score_against_spiel(games: int, simulations: int) -> float:
     import pyspiel
 
     game, env = pyspiel.load_game("connect_four"), simul.make("connect_four", games, auto_reset=False)
-    states, bot, seats = [game.new_initial_state() for _ in range(games)], spiel_bot(game, simulations), np.arange(games) % 2
+    states, bot, seats = (
+        [game.new_initial_state() for _ in range(games)],
+        spiel_bot(game, simulations),
+        np.arange(games) % 2,
+    )
     agent, step = simul.Agent("mcts", simulations=simulations), env.reset()
     while not step.terminated.all():
         actions = agent.choose(env, step.to_play == seats)
@@ -121,9 +138,14 @@ def uct() -> Table:
     for game, name in SPIEL_NAMES.items():
         theirs = pyspiel.load_game(name)
         bot, state = spiel_bot(theirs, 1000), theirs.new_initial_state()
-        rates = our_rate(simul.make(game, 256, threads=1), "mcts:simulations=1000"), best_rate(lambda b=bot, s=state: b.step(s), 1000)  # type: ignore[misc]
+        rates = (
+            our_rate(simul.make(game, 256, threads=1), "mcts:simulations=1000"),
+            best_rate(lambda b=bot, s=state: b.step(s), 1000),
+        )  # type: ignore[misc]
         table.rows.append({"game": game, "ours": rates[0], "theirs": rates[1], "ratio": rates[0] / rates[1]})
-    table.notes.append(f"At 1,000 simulations each, Simul scores {score_against_spiel(400, 1000):.1%} in 400 games of connect four.")
+    table.notes.append(
+        f"At 1,000 simulations each, Simul scores {score_against_spiel(400, 1000):.1%} in 400 games of connect four."
+    )
     return table
 
 
@@ -133,7 +155,11 @@ def network_share(game: simul.Game) -> float:
 
     planes, rows, columns = game.observation_shape
     layers = [nn.Conv2d(planes, 32, 3, padding=1), nn.ReLU(), nn.Conv2d(32, 32, 3, padding=1), nn.ReLU(), nn.Flatten()]
-    body, policy, value = nn.Sequential(*layers), nn.Linear(32 * rows * columns, game.actions), nn.Linear(32 * rows * columns, 1)
+    body, policy, value = (
+        nn.Sequential(*layers),
+        nn.Linear(32 * rows * columns, game.actions),
+        nn.Linear(32 * rows * columns, 1),
+    )
     inside = []
 
     def net(query: simul.Query) -> Any:
@@ -150,8 +176,12 @@ def network_share(game: simul.Game) -> float:
 
 
 def network() -> Table:
-    table = Table("Self-play with two convolutions of 32 channels", [Column("share", "Time inside the network", "{:.1%}".format)])
-    table.rows += [{"game": game, "share": network_share(simul.Game(game, max_plies=40))} for game in ("connect_four", "go:size=9")]
+    table = Table(
+        "Self-play with two convolutions of 32 channels", [Column("share", "Time inside the network", "{:.1%}".format)]
+    )
+    table.rows += [
+        {"game": game, "share": network_share(simul.Game(game, max_plies=40))} for game in ("connect_four", "go:size=9")
+    ]
     return table
 
 

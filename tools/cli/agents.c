@@ -7,7 +7,8 @@
 #include <string.h>
 
 tn_status cli_agents_add(cli_agents *agents, const sim_game *game, const char *spec, tn_error *error) {
-  if (agents->count == SIM_MAX_MATCH_AGENTS) return tn_fail(error, TN_INVALID, "there are over %d agents", SIM_MAX_MATCH_AGENTS);
+  if (agents->count == SIM_MAX_MATCH_AGENTS)
+    return tn_fail(error, TN_INVALID, "there are over %d agents", SIM_MAX_MATCH_AGENTS);
   return (agents->all[agents->count++] = sim_agent_create(game, spec, NULL, error)) ? TN_OK : error->status;
 }
 
@@ -26,9 +27,14 @@ void cli_agents_free(cli_agents *agents) {
   for (int i = 0; i < agents->count; i++) sim_agent_free(agents->all[i]);
 }
 
-sim_lineup cli_lineup(const cli_agents *agents) { return (sim_lineup){(const sim_agent *const *)agents->all, agents->count}; }
+sim_lineup cli_lineup(const cli_agents *agents) {
+  return (sim_lineup){(const sim_agent *const *)agents->all, agents->count};
+}
 
 sim_run_options cli_run_options(const cli_request *request, cli_progress *progress) {
-  return (sim_run_options){.games = request->number[CLI_GAMES], .seed = request->number[CLI_SEED], .batch = (int64_t)request->number[CLI_BATCH],
-                           .machine = request->machine, .progress = {cli_progress_report, progress}};
+  return (sim_run_options){.games = request->number[CLI_GAMES],
+                           .seed = request->number[CLI_SEED],
+                           .batch = (int64_t)request->number[CLI_BATCH],
+                           .machine = request->machine,
+                           .progress = {cli_progress_report, progress}};
 }

@@ -99,8 +99,7 @@ static tn_status play_moves(cli_board *b, const char *list, bool numbered, const
   for (int place = 1; list && cli_next_word(&list, &word); place++) {
     tn_error cause;
     tn_status status = play_move(b, word.text, numbered, &cause);
-    if (status)
-      return tn_fail(error, status, "move %d of %s: %s", place, what, cause.message);
+    if (status) return tn_fail(error, status, "move %d of %s: %s", place, what, cause.message);
   }
   return TN_OK;
 }
@@ -110,7 +109,8 @@ tn_status cli_board_open(cli_board *b, const cli_request *request, tn_error *err
   *b = (cli_board){.game = request->game, .info = sim_game_about(request->game), .played = json_array()};
   if (numbered && request->text[CLI_MOVES]) return tn_fail(error, TN_INVALID, "give --moves or --actions, not both");
   TN_TRY(set_up(b, request, error));
-  return play_moves(b, request->text[numbered ? CLI_ACTIONS : CLI_MOVES], numbered, numbered ? "--actions" : "--moves", error);
+  return play_moves(b, request->text[numbered ? CLI_ACTIONS : CLI_MOVES], numbered, numbered ? "--actions" : "--moves",
+                    error);
 }
 
 tn_status cli_board_read(cli_board *b, const char *text, uint64_t seed, tn_error *error) {
@@ -123,7 +123,8 @@ tn_status cli_board_read(cli_board *b, const char *text, uint64_t seed, tn_error
   TN_TRY(sim_batch_restart(b->batch, seed, NULL, error));
   TN_TRY(look(b, error));
   if (!play_moves(b, text, false, "the line", &as_moves)) return TN_OK;
-  return tn_fail(error, TN_INVALID, "it is neither a position (%.400s) nor moves (%.400s)", as_position.message, as_moves.message);
+  return tn_fail(error, TN_INVALID, "it is neither a position (%.400s) nor moves (%.400s)", as_position.message,
+                 as_moves.message);
 }
 
 void cli_board_close(cli_board *b) {

@@ -57,7 +57,7 @@ typedef struct cli_request {
   sim_machine machine;
   tn_device *device; /* that machine, for a command that takes --device */
   sim_game *game;    /* the first operand, or the game of the data set there */
-  bool of_records;    /* the latter */
+  bool of_records;   /* the latter */
 } cli_request;
 
 typedef tn_status cli_performer(const cli_request *request, tn_error *error);
@@ -74,6 +74,7 @@ typedef struct cli_command {
   bool opens_game;
 } cli_command;
 
-cli_performer cli_games, cli_run, cli_inspect, cli_import, cli_export, cli_show, cli_analyze, cli_match, cli_view, cli_perft, cli_check, cli_explain, cli_costs, cli_bench;
+cli_performer cli_games, cli_run, cli_inspect, cli_import, cli_export, cli_show, cli_analyze, cli_match, cli_view,
+    cli_perft, cli_check, cli_explain, cli_costs, cli_bench;
 
 #endif

@@ -33,12 +33,16 @@ static const cli_command commands[] = {
          CLI_BIT(CLI_ACTIONS),
      .opens_game = true},
     {"analyze", "GAME --agent A [OPTION...]", "Search positions", cli_analyze, 1, 1,
-     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENT) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_POSITIONS) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS), .opens_game = true},
-    {"match", "GAME A B [C...] --games N [OPTION...]", "Play agents against each other, and rate them", cli_match, 3, 1 + SIM_MAX_MATCH_AGENTS,
-     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES), .opens_game = true},
+     BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENT) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_POSITIONS) |
+         CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS),
+     .opens_game = true},
+    {"match", "GAME A B [C...] --games N [OPTION...]", "Play agents against each other, and rate them", cli_match, 3,
+     1 + SIM_MAX_MATCH_AGENTS, BATCHED | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_GAMES), .opens_game = true},
     {"view", "GAME|DIR|FILE [OPTION...]", "Watch games, play one, or browse records", cli_view, 1, 1,
-     (BATCHED & ~REPORTS) | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENTS) | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_GAME_NUMBER) | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS) |
-     CLI_BIT(CLI_SCREENSHOT) | CLI_BIT(CLI_SIZE) | CLI_BIT(CLI_COLUMNS) | CLI_BIT(CLI_THEME) | CLI_BIT(CLI_SECONDS), .opens_game = true},
+     (BATCHED & ~REPORTS) | CLI_BIT(CLI_SEED) | CLI_BIT(CLI_AGENTS) | CLI_BIT(CLI_GAME) | CLI_BIT(CLI_GAME_NUMBER) |
+         CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_MOVES) | CLI_BIT(CLI_ACTIONS) | CLI_BIT(CLI_SCREENSHOT) |
+         CLI_BIT(CLI_SIZE) | CLI_BIT(CLI_COLUMNS) | CLI_BIT(CLI_THEME) | CLI_BIT(CLI_SECONDS),
+     .opens_game = true},
     {"perft", "GAME DEPTH [OPTION...]", "Count the sequences of DEPTH moves", cli_perft, 2, 2,
      BATCHED | CLI_BIT(CLI_POSITION) | CLI_BIT(CLI_DIVIDE) | CLI_BIT(CLI_TURNS), .opens_game = true},
     {"check", "GAME [OPTION...]", "Test a game's rules for common mistakes", cli_check, 1, 1,

@@ -22,7 +22,7 @@ enum {
 /* Batch sizes to try, as the bytes that a step writes: for each thread of a CPU, and for the whole of a GPU. */
 enum { CANDIDATES = 4 };
 static const double thread_candidates[CANDIDATES] = {128e3, 512e3, 2e6, 8e6};
-static const double gpu_candidates[CANDIDATES] = {4e6, 32e6, 128e6, 512e6};
+static const double gpu_candidates[CANDIDATES] = {8e6, 64e6, 512e6, 4e9};
 
 /* The trial's time falls into stages of about equal length, for the progress bar. */
 typedef enum stage { PLAYOUTS, CHOOSING, SAMPLED, OBSERVED, MEMSET, STAGES } stage;

@@ -5,9 +5,9 @@
 #include "tools/cli/output.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <simul/formats.h>
 #include <stdlib.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -45,8 +45,9 @@ static const flag_row flags[CLI_FLAGS] = {
     [CLI_SIZE] = {"--size", "WxH", "of the window or screenshot (default: 1280x800)"},
     [CLI_COLUMNS] = {"--columns", "N", "the boards across the wall (default: 8)", cli_read_count, {1, 80}},
     [CLI_THEME] = {"--theme", "NAME", "dark (default) or light"},
-    [CLI_SECONDS] = {"--seconds", "S",
-                     "the length of a check (default: 2), of each measurement (0.5; for costs, 0.1), or of a timed view"},
+    [CLI_SECONDS] =
+        {"--seconds", "S",
+         "the length of a check (default: 2), of each measurement (0.5; for costs, 0.1), or of a timed view"},
     [CLI_SEED] = {"--seed", "S", "the seed, of up to 64 bits (default: 0)", cli_read_count, {0, UINT64_MAX}},
     [CLI_GAME_NUMBER] =
         {"--game-number", "K", "draw the chance of game K of a run (default: 0)", cli_read_count, {0, UINT64_MAX}},
@@ -143,14 +144,16 @@ static bool names_records(const char *path) {
   char manifest[PATH_MAX];
   snprintf(manifest, sizeof manifest, "%s/manifest.json", path);
   if (stat(path, &facts)) return ending && (!strcasecmp(ending, ".pgn") || !strcasecmp(ending, ".sgf"));
-  return S_ISDIR(facts.st_mode) ? !stat(manifest, &facts) : !ending || (strcmp(ending, ".c") != 0 && strcmp(ending, ".py") != 0);
+  return S_ISDIR(facts.st_mode) ? !stat(manifest, &facts)
+                                : !ending || (strcmp(ending, ".c") != 0 && strcmp(ending, ".py") != 0);
 }
 
 tn_status cli_request_open(const cli_command *command, cli_request *request, tn_error *error) {
   const char *first = *request->operands, *named = request->text[CLI_GAME];
   request->of_records = takes(command, CLI_GAME) && (!command->opens_game || named || names_records(first));
   if (command->opens_game || request->of_records) {
-    request->game = request->of_records && !named ? sim_game_of_records(first, error) : request->open_game(named ? named : first, error);
+    request->game = request->of_records && !named ? sim_game_of_records(first, error)
+                                                  : request->open_game(named ? named : first, error);
     if (!request->game) return error->status;
   }
   if (!takes(command, CLI_DEVICE)) return TN_OK;

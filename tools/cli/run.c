@@ -26,11 +26,13 @@ static tn_status run(const cli_request *request, cli_agents *agents, tn_error *e
   if (!request->text[CLI_GAMES])
     return tn_fail(error, TN_INVALID, "run needs the number of games, such as --games 100k");
   if (request->text[CLI_SHARD]) TN_TRY(narrow_to_shard(request->text[CLI_SHARD], &options, error));
-  TN_TRY(cli_agents_add_list(agents, request->game, request->text[CLI_AGENTS] ? request->text[CLI_AGENTS] : "random", error));
+  TN_TRY(cli_agents_add_list(agents, request->game, request->text[CLI_AGENTS] ? request->text[CLI_AGENTS] : "random",
+                             error));
   sim_summary summary;
   sim_lineup lineup = cli_lineup(agents);
   sim_dataset_plan plan = {request->text[CLI_OUT], request->number[CLI_GAMES], request->number[CLI_SHARD_GAMES]};
-  tn_status status = plan.path ? sim_lineup_write(&lineup, &plan, &options, &summary, error) : sim_lineup_run(&lineup, &options, &summary, error);
+  tn_status status = plan.path ? sim_lineup_write(&lineup, &plan, &options, &summary, error)
+                               : sim_lineup_run(&lineup, &options, &summary, error);
   cli_progress_end(&progress);
   if (status) return status;
   if (plan.path) cli_tell_of_rules(request);

@@ -15,8 +15,9 @@ static json_t *board_json(const cli_board *b) {
   return json_pack("{s:s, s:o, s:i, s:i, s:o, s:o, s:b, s:b, s:s?, s:o, s:o*}", "game", b->info->spec, "position",
                    cli_capture_close(&position), "ply", b->seen.ply, "to_play", b->seen.to_play, "legal", names,
                    "legal_actions", actions, "terminated", b->seen.terminated, "truncated", b->seen.truncated, "reason",
-                   cli_board_is_over(b) ? b->info->reasons[b->seen.reason] : NULL, "rewards", cli_json_reals(b->total_rewards, b->info->players),
-                   "score", b->info->has_score ? cli_json_reals(b->seen.score, b->info->players) : NULL);
+                   cli_board_is_over(b) ? b->info->reasons[b->seen.reason] : NULL, "rewards",
+                   cli_json_reals(b->total_rewards, b->info->players), "score",
+                   b->info->has_score ? cli_json_reals(b->seen.score, b->info->players) : NULL);
 }
 
 static void print_legal(const cli_board *b) {

@@ -28,7 +28,8 @@ static tn_status seat_agents(view_app *app, const char *list, tn_error *error) {
     app->seats[count] = human ? NULL : app->agents.all[app->agents.count - 1];
   }
   if (count != 1 && count != players)
-    return tn_fail(error, TN_INVALID, "there are %d agents; give one for all of %s's %d seats, or one for each", count, app->info->name, players);
+    return tn_fail(error, TN_INVALID, "there are %d agents; give one for all of %s's %d seats, or one for each", count,
+                   app->info->name, players);
   for (int seat = 0; seat < players; seat++) {
     app->seats[seat] = app->seats[seat % count];
     app->seat_names[seat] = app->seat_names[seat % count];
@@ -87,13 +88,15 @@ static tn_status open_typed_line(view_app *app, tn_error *error) {
 
 static tn_status show_shelf(view_app *app, int64_t index, tn_error *error) {
   TN_TRY(view_table_show_record(app, index, error));
-  if (app->shelf.skipped) snprintf(app->notice, sizeof app->notice, "%lld could not be read. %.900s", (long long)app->shelf.skipped, app->shelf.first_skip.message);
+  if (app->shelf.skipped)
+    snprintf(app->notice, sizeof app->notice, "%lld could not be read. %.900s", (long long)app->shelf.skipped,
+             app->shelf.first_skip.message);
   return TN_OK;
 }
 
 static void pace_wall(view_app *app) {
   if (!app->wall.batch) return;
-  VIEW_LOCKED(&app->wall.worker) {
+  VIEW_LOCKED (&app->wall.worker) {
     app->wall.paused = app->paused || app->at_table;
     app->wall.speed = view_plies_a_second(app);
   }
@@ -158,7 +161,7 @@ static tn_status do_on_wall(view_app *app, view_command command, tn_error *error
   switch (command.verb) {
   case VIEW_STEP:
     app->paused = true;
-    VIEW_LOCKED(&app->wall.worker) app->wall.steps_owed++;
+    VIEW_LOCKED (&app->wall.worker) app->wall.steps_owed++;
     return TN_OK;
   case VIEW_ZOOM:
     app->columns = (int)SDL_clamp(app->columns - command.amount * (1 + app->columns / 6), 1, MOST_COLUMNS);
@@ -168,7 +171,8 @@ static tn_status do_on_wall(view_app *app, view_command command, tn_error *error
   case VIEW_PAGE: app->top_row += command.amount * app->visible_rows; return TN_OK;
   case VIEW_OPEN:
     app->paused = true;
-    if (!view_wall_line(&app->wall, command.amount, &app->table.board, &line, error)) return view_table_show(app, line, line.count, error);
+    if (!view_wall_line(&app->wall, command.amount, &app->table.board, &line, error))
+      return view_table_show(app, line, line.count, error);
     view_line_free(&line);
     return error->status;
   default: return command.verb == VIEW_PASTE ? view_table_do(app, command, error) : TN_OK;
@@ -205,7 +209,8 @@ int view_attend(view_app *app) {
   tn_error error = {};
   int wait = -1;
   if (app->at_table) view_table_attend(app, &wait, &error);
-  else VIEW_LOCKED(&app->wall.worker) error = app->wall.worker.failure;
+  else
+    VIEW_LOCKED (&app->wall.worker) error = app->wall.worker.failure;
   if (error.status) view_notify(app, error.message);
   return wait;
 }

@@ -36,7 +36,9 @@ static TTF_Font *open_font(const char *name) {
   FcDefaultSubstitute(wanted);
   FcPattern *found = FcFontMatch(NULL, wanted, &(FcResult){});
   FcChar8 *file;
-  TTF_Font *font = found && FcPatternGetString(found, FC_FILE, 0, &file) == FcResultMatch ? TTF_OpenFont((char *)file, SMALLEST_TEXT) : NULL;
+  TTF_Font *font = found && FcPatternGetString(found, FC_FILE, 0, &file) == FcResultMatch
+                       ? TTF_OpenFont((char *)file, SMALLEST_TEXT)
+                       : NULL;
   if (found) FcPatternDestroy(found);
   FcPatternDestroy(wanted);
   if (font) TTF_SetFontHinting(font, TTF_HINTING_LIGHT);
@@ -45,7 +47,8 @@ static TTF_Font *open_font(const char *name) {
 
 view_canvas *view_canvas_create(tn_error *error) {
   view_canvas *canvas = cli_allocate(sizeof *canvas);
-  if (!TTF_Init() && (canvas->fonts[0] = open_font("sans-serif")) && (canvas->fonts[1] = open_font("sans-serif:bold"))) return canvas;
+  if (!TTF_Init() && (canvas->fonts[0] = open_font("sans-serif")) && (canvas->fonts[1] = open_font("sans-serif:bold")))
+    return canvas;
   tn_describe(error, TN_UNAVAILABLE, "the viewer needs a font (Debian: fonts-dejavu-core)");
   view_canvas_free(canvas);
   return NULL;
@@ -74,29 +77,36 @@ void view_canvas_begin(view_canvas *canvas, SDL_Surface *surface) {
 }
 
 void view_clip(view_canvas *canvas, SDL_Rect area) {
-  if (!SDL_IntersectRect(&area, &(SDL_Rect){0, 0, canvas->surface->w, canvas->surface->h}, &canvas->clip)) canvas->clip = (SDL_Rect){};
+  if (!SDL_IntersectRect(&area, &(SDL_Rect){0, 0, canvas->surface->w, canvas->surface->h}, &canvas->clip))
+    canvas->clip = (SDL_Rect){};
 }
 
 /* ---- Pixels ---- */
 
-static uint32_t scaled(uint32_t pixel, uint32_t by) { return ((pixel & 0xff00ff) * by >> 8 & 0xff00ff) | ((pixel >> 8 & 0xff00ff) * by & 0xff00ff00); }
+static uint32_t scaled(uint32_t pixel, uint32_t by) {
+  return ((pixel & 0xff00ff) * by >> 8 & 0xff00ff) | ((pixel >> 8 & 0xff00ff) * by & 0xff00ff00);
+}
 static uint32_t over(uint32_t top, uint32_t under) { return top + scaled(under, 256 - (top >> 24)); }
 static uint32_t premultiplied(uint32_t rgb, uint32_t alpha) { return scaled(rgb & 0xffffff, alpha + 1) | alpha << 24; }
-static uint32_t *row_of(const SDL_Surface *surface, int y) { return (uint32_t *)((char *)surface->pixels + (ptrdiff_t)y * surface->pitch); }
+static uint32_t *row_of(const SDL_Surface *surface, int y) {
+  return (uint32_t *)((char *)surface->pixels + (ptrdiff_t)y * surface->pitch);
+}
 
 void view_fill(view_canvas *canvas, SDL_Rect area, uint32_t colour) {
   uint32_t top = premultiplied(colour, 255 - (colour >> 24));
   if (!SDL_IntersectRect(&area, &canvas->clip, &area)) return;
   if (!(colour >> 24)) SDL_FillRect(canvas->surface, &area, top);
   for (int y = area.y; colour >> 24 && y < area.y + area.h; y++)
-    for (uint32_t *pixel = row_of(canvas->surface, y) + area.x, *end = pixel + area.w; pixel < end; pixel++) *pixel = over(top, *pixel);
+    for (uint32_t *pixel = row_of(canvas->surface, y) + area.x, *end = pixel + area.w; pixel < end; pixel++)
+      *pixel = over(top, *pixel);
 }
 
 static void blend(view_canvas *canvas, const SDL_Surface *image, int x, int y) {
   if (!image) return;
   const SDL_Rect *clip = &canvas->clip;
   int left = SIM_MOST(x, clip->x), width = SIM_LEAST(x + image->w, clip->x + clip->w) - left;
-  for (int row = SIM_MOST(y, clip->y), end = SIM_LEAST(y + image->h, clip->y + clip->h); width > 0 && row < end; row++) {
+  for (int row = SIM_MOST(y, clip->y), end = SIM_LEAST(y + image->h, clip->y + clip->h); width > 0 && row < end;
+       row++) {
     uint32_t *restrict to = row_of(canvas->surface, row) + left;
     const uint32_t *restrict from = row_of(image, row - y) + left - x;
     for (int i = 0; i < width; i++) to[i] = over(from[i], to[i]);
@@ -121,7 +131,8 @@ static sprite *remember(view_canvas *canvas, uint64_t key, SDL_Surface *image) {
   SDL_FreeSurface(image);
   canvas->count++;
   for (int y = 0; place->image && y < place->image->h; y++, canvas->bytes += (size_t)place->image->pitch)
-    for (uint32_t *pixel = row_of(place->image, y), *end = pixel + place->image->w; pixel < end; pixel++) *pixel = premultiplied(*pixel, *pixel >> 24);
+    for (uint32_t *pixel = row_of(place->image, y), *end = pixel + place->image->w; pixel < end; pixel++)
+      *pixel = premultiplied(*pixel, *pixel >> 24);
   return place;
 }
 
@@ -149,7 +160,8 @@ static tn_digest add_look(tn_digest digest, const sim_mark *m, float scale) {
 }
 
 static bool look_alike(const sim_mark *a, const sim_mark *b) {
-  return a->fill == b->fill && a->art == b->art && a->stroke == b->stroke && a->width == b->width && a->height == b->height && a->rounding == b->rounding && a->turned == b->turned;
+  return a->fill == b->fill && a->art == b->art && a->stroke == b->stroke && a->width == b->width &&
+         a->height == b->height && a->rounding == b->rounding && a->turned == b->turned;
 }
 
 static const sprite *sprite_of(view_canvas *canvas, const sim_mark *mark, float scale) {
@@ -158,7 +170,9 @@ static const sprite *sprite_of(view_canvas *canvas, const sim_mark *mark, float 
   const sprite *found = find(canvas, key);
   if (!found->key) {
     float bleed = mark->stroke && !mark->art ? 2 * BLEED : 0;
-    found = remember(canvas, key, draw_marks(mark, 1, (sim_mark){mark->x, mark->y, mark->width + bleed, mark->height + bleed}, scale));
+    found =
+        remember(canvas, key,
+                 draw_marks(mark, 1, (sim_mark){mark->x, mark->y, mark->width + bleed, mark->height + bleed}, scale));
   }
   canvas->last = *mark;
   canvas->last_scale = scale;
@@ -179,7 +193,8 @@ int view_text(view_canvas *canvas, int x, int y, view_pen pen, const char *text)
   uint64_t key = key_of(tn_digest_add(tn_digest_of(text, strlen(text)), look, sizeof look));
   const sprite *found = find(canvas, key);
   if (!found->key) {
-    if (canvas->font_sizes[pen.bold] != pen.size) TTF_SetFontSize(canvas->fonts[pen.bold], canvas->font_sizes[pen.bold] = pen.size);
+    if (canvas->font_sizes[pen.bold] != pen.size)
+      TTF_SetFontSize(canvas->fonts[pen.bold], canvas->font_sizes[pen.bold] = pen.size);
     SDL_Color colour = {(Uint8)(pen.colour >> 16), (Uint8)(pen.colour >> 8), (Uint8)pen.colour, 255};
     found = remember(canvas, key, TTF_RenderUTF8_Blended(canvas->fonts[pen.bold], text, colour));
   }
@@ -191,19 +206,23 @@ int view_text(view_canvas *canvas, int x, int y, view_pen pen, const char *text)
 void view_mark(view_canvas *canvas, view_frame frame, const sim_mark *mark) {
   float x = frame.x + mark->x * frame.scale, y = frame.y + mark->y * frame.scale;
   if (mark->art || !*mark->text) blend_centred(canvas, sprite_of(canvas, mark, frame.scale)->image, x, y);
-  else view_text(canvas, nearest(x), nearest(y), (view_pen){nearest(mark->height * frame.scale), mark->fill, VIEW_CENTRE}, mark->text);
+  else
+    view_text(canvas, nearest(x), nearest(y), (view_pen){nearest(mark->height * frame.scale), mark->fill, VIEW_CENTRE},
+              mark->text);
 }
 
 void view_box(view_canvas *canvas, SDL_Rect area, uint32_t colour, int rounding) {
   float width = (float)area.w, height = (float)area.h;
-  view_mark(canvas, (view_frame){(float)area.x, (float)area.y, 1}, &(sim_mark){width / 2, height / 2, width, height, colour, .rounding = (float)rounding});
+  view_mark(canvas, (view_frame){(float)area.x, (float)area.y, 1},
+            &(sim_mark){width / 2, height / 2, width, height, colour, .rounding = (float)rounding});
 }
 
 view_frame view_frame_in(const sim_picture *picture, SDL_Rect area) {
   float scale = SDL_max(SDL_min((float)area.w / picture->width, (float)area.h / picture->height), 0.01f);
   /* With a whole number of pixels to a cell, pieces sit squarely on their lines. */
   if (scale > 12) scale = SDL_floorf(scale);
-  return (view_frame){(float)area.x + SDL_floorf(((float)area.w - scale * picture->width) / 2), (float)area.y + SDL_floorf(((float)area.h - scale * picture->height) / 2), scale};
+  return (view_frame){(float)area.x + SDL_floorf(((float)area.w - scale * picture->width) / 2),
+                      (float)area.y + SDL_floorf(((float)area.h - scale * picture->height) / 2), scale};
 }
 
 uint64_t view_backdrop(view_canvas *canvas, view_frame frame, const sim_picture *picture, uint64_t key) {
@@ -212,7 +231,8 @@ uint64_t view_backdrop(view_canvas *canvas, view_frame frame, const sim_picture 
     tn_digest digest = add_look((tn_digest){}, &whole, frame.scale);
     for (const sim_mark *m = picture->marks; m < picture->marks + picture->backdrop_count; m++)
       if (m->art || !*m->text) digest = tn_digest_add(add_look(digest, m, 0), (float[]){m->x, m->y}, 2 * sizeof(float));
-    if (!find(canvas, key = key_of(digest))->key) remember(canvas, key, draw_marks(picture->marks, picture->backdrop_count, whole, frame.scale));
+    if (!find(canvas, key = key_of(digest))->key)
+      remember(canvas, key, draw_marks(picture->marks, picture->backdrop_count, whole, frame.scale));
   }
   blend_centred(canvas, find(canvas, key)->image, frame.x + whole.x * frame.scale, frame.y + whole.y * frame.scale);
   for (const sim_mark *m = picture->marks; m < picture->marks + picture->backdrop_count; m++)

@@ -7,7 +7,8 @@ static int longest_spot(const sim_picture *picture, const char *text) {
   size_t longest = 0;
   for (int i = 0; i < picture->spot_count; i++) {
     const char *name = picture->spots[i].name;
-    if (*name == *text && strlen(name) > longest && !strncmp(name, text, strlen(name))) found = i, longest = strlen(name);
+    if (*name == *text && strlen(name) > longest && !strncmp(name, text, strlen(name)))
+      found = i, longest = strlen(name);
   }
   return found;
 }
@@ -27,7 +28,8 @@ view_option view_option_of(const sim_picture *picture, int action, sim_name name
 
 int view_action_named(const view_app *app, const char *name) {
   int32_t action;
-  return sim_action_parse(app->game, app->table.board.position, app->table.board.legal, name, &action, NULL) ? -1 : action;
+  return sim_action_parse(app->game, app->table.board.position, app->table.board.legal, name, &action, NULL) ? -1
+                                                                                                             : action;
 }
 
 /* Of actions that share a name, only the one that typing it would give is listed. */
@@ -43,7 +45,8 @@ void view_list_options(view_app *app) {
 }
 
 bool view_option_follows(const view_option *option, const view_option *clicked) {
-  return option->spot_count >= clicked->spot_count && !memcmp(option->spots, clicked->spots, (size_t)clicked->spot_count * sizeof(int));
+  return option->spot_count >= clicked->spot_count &&
+         !memcmp(option->spots, clicked->spots, (size_t)clicked->spot_count * sizeof(int));
 }
 
 static int count_following(const view_table *t, const view_option **last) {

@@ -19,7 +19,11 @@ static const key_row rows[] = {
     {ON_WALL, "→   .", "One step", VIEW_STEP, {{SDLK_RIGHT}, {SDLK_PERIOD}}},
     {ON_WALL, "+   −   Ctrl-wheel", "Zoom", VIEW_ZOOM, {{SDLK_PLUS, 1}, {SDLK_EQUALS, 1}, {SDLK_MINUS, -1}}},
     {ON_WALL, "↑   ↓   wheel", "Scroll", VIEW_SCROLL, {{SDLK_UP, -1}, {SDLK_DOWN, 1}}},
-    {ON_WALL, "Home   End", "The first boards, the last", VIEW_SCROLL, {{SDLK_HOME, -INT32_MAX}, {SDLK_END, INT32_MAX}}},
+    {ON_WALL,
+     "Home   End",
+     "The first boards, the last",
+     VIEW_SCROLL,
+     {{SDLK_HOME, -INT32_MAX}, {SDLK_END, INT32_MAX}}},
     {ON_WALL, "Click", "Open a board"},
     {AT_TABLE, "Click", "Move; from an earlier position, branch"},
     {AT_TABLE, "Arrows", "Move, where moves have their names, as in 2048"},
@@ -32,7 +36,11 @@ static const key_row rows[] = {
     {AT_TABLE, "O", "The observation's planes", VIEW_PLANES, {{SDLK_o}}},
     {AT_TABLE | WITH_CONTROL, "Ctrl-C", "Copy the position", VIEW_COPY, {{SDLK_c}}},
     {ANYWHERE | WITH_CONTROL, "Ctrl-V", "Paste a position", VIEW_PASTE, {{SDLK_v}}},
-    {ANYWHERE, "Page Up   Page Down", "Another page, or another recorded game", VIEW_PAGE, {{SDLK_PAGEUP, -1}, {SDLK_PAGEDOWN, 1}}},
+    {ANYWHERE,
+     "Page Up   Page Down",
+     "Another page, or another recorded game",
+     VIEW_PAGE,
+     {{SDLK_PAGEUP, -1}, {SDLK_PAGEDOWN, 1}}},
     {ANYWHERE, "Drop a file", "Browse a data set, PGN or SGF"},
     {ANYWHERE, "Esc", "Back", VIEW_BACK, {{SDLK_ESCAPE}}},
     {ANYWHERE, "T", "Light or dark", VIEW_THEME, {{SDLK_t}}},
@@ -41,7 +49,9 @@ static const key_row rows[] = {
 };
 enum { ROWS = sizeof rows / sizeof *rows };
 
-static bool applies(const view_app *app, const key_row *row) { return row->where & (app->at_table ? AT_TABLE : ON_WALL); }
+static bool applies(const view_app *app, const key_row *row) {
+  return row->where & (app->at_table ? AT_TABLE : ON_WALL);
+}
 
 /* In a game that has a move called "left", that key never means anything else. */
 static bool is_move_key(const view_app *app, SDL_Keycode code) {
@@ -66,7 +76,8 @@ void view_draw_keys(view_app *app) {
   int lines = 0;
   for (int i = 0; i < ROWS; i++) lines += applies(app, &rows[i]);
   int width = view_pixels(app, WIDTH), height = view_pixels(app, LINE) * lines + view_pixels(app, 2 * MARGIN);
-  SDL_Rect box = {(all.w - width) / 2, (all.h - height) / 2, width, height}, rest = view_inset(box, view_pixels(app, MARGIN));
+  SDL_Rect box = {(all.w - width) / 2, (all.h - height) / 2, width, height},
+           rest = view_inset(box, view_pixels(app, MARGIN));
   view_fill(app->canvas, all, app->theme.background | 0x40000000);
   view_box(app->canvas, box, app->theme.raised, view_pixels(app, 10));
   for (int i = 0; i < ROWS; i++)

@@ -23,7 +23,8 @@ static view_move *copy_moves(const view_move *moves, int count) {
 
 view_line view_line_copy(const view_line *line, const sim_game *game, int count) {
   size_t bytes = sim_game_about(game)->position_bytes;
-  return (view_line){line->origin, line->start ? memcpy(cli_allocate(bytes), line->start, bytes) : NULL, copy_moves(line->moves, count), count};
+  return (view_line){line->origin, line->start ? memcpy(cli_allocate(bytes), line->start, bytes) : NULL,
+                     copy_moves(line->moves, count), count};
 }
 
 void view_line_branch(view_line *line, int ply, int action) {
@@ -60,7 +61,8 @@ void view_board_close(view_board *b) {
 }
 
 static tn_status look(view_board *b, tn_error *error) {
-  TN_TRY(sim_batch_observe(b->batch, NULL, &(sim_outputs){.legal = b->legal, .to_play = &b->to_play, .reason = &b->reason}, error));
+  TN_TRY(sim_batch_observe(b->batch, NULL,
+                           &(sim_outputs){.legal = b->legal, .to_play = &b->to_play, .reason = &b->reason}, error));
   return sim_batch_get_positions(b->batch, NULL, 1, b->position, error);
 }
 

@@ -49,7 +49,8 @@ typedef struct view_board {
 tn_status view_board_open(view_board *board, const sim_game *game, tn_error *error);
 void view_board_close(view_board *board);
 tn_status view_board_restart(view_board *board, const view_line *line, tn_error *error);
-/* Goes to a ply of the line that it was last restarted on, and fills in the names and chance of the moves on the way. */
+/* Goes to a ply of the line that it was last restarted on, and fills in the names and chance of the moves on the way.
+ */
 tn_status view_board_go(view_board *board, view_line *line, int ply, tn_error *error);
 tn_status view_board_observe(view_board *board, int player, tn_error *error);
 

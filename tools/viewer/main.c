@@ -20,7 +20,8 @@ static tn_status read_size(const char *text, SDL_Point *size, tn_error *error) {
   char *rest;
   long width = strtol(text, &rest, 10), height = *rest == 'x' || *rest == 'X' ? strtol(rest + 1, &rest, 10) : 0;
   if (*rest || SDL_min(width, height) < SMALLEST || SDL_max(width, height) > LARGEST)
-    return tn_fail(error, TN_INVALID, "--size cannot be '%.80s'; it is like 1280x800, with each from %d to %d", text, SMALLEST, LARGEST);
+    return tn_fail(error, TN_INVALID, "--size cannot be '%.80s'; it is like 1280x800, with each from %d to %d", text,
+                   SMALLEST, LARGEST);
   *size = (SDL_Point){(int)width, (int)height};
   return TN_OK;
 }

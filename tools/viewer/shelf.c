@@ -24,7 +24,8 @@ tn_status view_shelf_open(view_shelf *shelf, const char *path, const sim_game *g
     shelf->games = sim_records_games(shelf->records);
   }
   if (shelf->games) return TN_OK;
-  return shelf->skipped ? (*error = shelf->first_skip).status : tn_fail(error, TN_BAD_FILE, "'%.800s' holds no games", path);
+  return shelf->skipped ? (*error = shelf->first_skip).status
+                        : tn_fail(error, TN_BAD_FILE, "'%.800s' holds no games", path);
 }
 
 void view_shelf_close(view_shelf *shelf) {
@@ -56,10 +57,12 @@ tn_status view_shelf_line(view_shelf *shelf, int64_t index, view_line *line, tn_
   line->origin.judging = r->judging ? r->judging[game] : SIM_ADJUDICATED;
   for (int site = 0; site < starting; site++) line->origin.chance[site] = r->start_chance[game * starting + site];
   if (r->start_index && r->start_index[game])
-    line->start = memcpy(cli_allocate(info->position_bytes), r->starts + (size_t)(r->start_index[game] - 1) * info->position_bytes, info->position_bytes);
+    line->start = memcpy(cli_allocate(info->position_bytes),
+                         r->starts + (size_t)(r->start_index[game] - 1) * info->position_bytes, info->position_bytes);
   for (int64_t ply = 0, step = r->offsets[game]; step < r->offsets[game + 1]; ply++, step++) {
     view_line_branch(line, (int)ply, r->actions[step]);
-    for (int site = 0; site < playing; site++) line->moves[ply].chance[starting + site] = r->chance[step * playing + site];
+    for (int site = 0; site < playing; site++)
+      line->moves[ply].chance[starting + site] = r->chance[step * playing + site];
   }
   return TN_OK;
 }
@@ -72,9 +75,11 @@ int view_shelf_result(const view_shelf *shelf, int64_t index, const float **rewa
 bool view_shelf_thought(const view_shelf *shelf, int64_t index, int ply, view_thought *thought) {
   const sim_records *r = shelf->records;
   int64_t game = index - shelf->first, step = r->offsets[game] + ply, players = sim_game_about(r->game)->players;
-  if (!r->policy_offsets || ply >= sim_game_length(r, game) || r->policy_offsets[step] == r->policy_offsets[step + 1]) return false;
+  if (!r->policy_offsets || ply >= sim_game_length(r, game) || r->policy_offsets[step] == r->policy_offsets[step + 1])
+    return false;
   *thought = (view_thought){r->actions[step]};
   memcpy(thought->values, r->values + step * players, (size_t)players * sizeof(float));
-  for (int i = r->policy_offsets[step]; i < r->policy_offsets[step + 1]; i++) thought->policy[r->policy_actions[i]] = r->policy_weights[i];
+  for (int i = r->policy_offsets[step]; i < r->policy_offsets[step + 1]; i++)
+    thought->policy[r->policy_actions[i]] = r->policy_weights[i];
   return true;
 }

@@ -15,12 +15,14 @@ int view_viewer(const view_app *app) {
 
 static bool is_agents_turn(const view_app *app) {
   const view_table *t = &app->table;
-  return t->playing && !app->paused && t->board.ply == t->line.count && !t->board.reason && app->seats[t->board.to_play];
+  return t->playing && !app->paused && t->board.ply == t->line.count && !t->board.reason &&
+         app->seats[t->board.to_play];
 }
 
 bool view_may_move(const view_app *app) {
   int viewer = view_viewer(app);
-  return !app->table.board.reason && !is_agents_turn(app) && (viewer == SIM_EVERYBODY || viewer == app->table.board.to_play);
+  return !app->table.board.reason && !is_agents_turn(app) &&
+         (viewer == SIM_EVERYBODY || viewer == app->table.board.to_play);
 }
 
 static tn_status find_analyst(view_app *app, const sim_agent **analyst, tn_error *error) {
@@ -111,7 +113,8 @@ static tn_status undo(view_app *app, tn_error *error) {
 }
 
 static tn_status copy(view_app *app, tn_error *error) {
-  if (view_viewer(app) != SIM_EVERYBODY) return tn_fail(error, TN_INVALID, "The position holds what an opponent keeps hidden.");
+  if (view_viewer(app) != SIM_EVERYBODY)
+    return tn_fail(error, TN_INVALID, "The position holds what an opponent keeps hidden.");
   cli_capture text;
   sim_position_print(app->game, app->table.board.position, cli_capture_open(&text));
   fclose(text.file);
@@ -140,8 +143,10 @@ tn_status view_table_do(view_app *app, view_command command, tn_error *error) {
   case VIEW_SPOT: action = view_may_move(app) ? view_click_spot(t, action) : -1; [[fallthrough]];
   case VIEW_PLAY: return action >= 0 && view_may_move(app) && t->board.legal[action] ? play(app, action, error) : TN_OK;
   case VIEW_UNDO: return undo(app, error);
-  case VIEW_NEW_GAME: return view_table_show(app, view_line_new(app->request->number[CLI_SEED], t->line.origin.number + 1), 0, error);
-  case VIEW_PAGE: return app->shelf.records ? view_table_show_record(app, t->shelf_index + command.amount, error) : TN_OK;
+  case VIEW_NEW_GAME:
+    return view_table_show(app, view_line_new(app->request->number[CLI_SEED], t->line.origin.number + 1), 0, error);
+  case VIEW_PAGE:
+    return app->shelf.records ? view_table_show_record(app, t->shelf_index + command.amount, error) : TN_OK;
   case VIEW_OVERLAY:
     t->overlay = (t->overlay + 1) % VIEW_OVERLAYS;
     return t->overlay == VIEW_VISITS && t->has_thought && !app->shelf.records ? TN_OK : ask(app, error);
@@ -173,7 +178,8 @@ cli_text view_status(const view_app *app) {
   const view_table *t = &app->table;
   const float *rewards = t->board.rewards;
   int reason = t->board.reason, players = app->info->players;
-  if (t->board.ply == t->recorded_plies && t->board.ply == t->line.count) reason = view_shelf_result(&app->shelf, t->shelf_index, &rewards);
+  if (t->board.ply == t->recorded_plies && t->board.ply == t->line.count)
+    reason = view_shelf_result(&app->shelf, t->shelf_index, &rewards);
   if (!reason) return cli_format("Player %d %s", t->board.to_play, is_agents_turn(app) ? "is thinking" : "to move");
   const char *why = sim_reason_name(app->game, reason);
   int winner = sim_winner(rewards, players);

@@ -6,7 +6,8 @@ enum { ABREAST = 3, OPTION_ROWS = 5, BEST_MOVES = 4, LINE = 22 };
 static void draw_players(view_app *app, SDL_Rect *rest) {
   const view_board *b = &app->table.board;
   for (int player = 0; player < app->info->players; player++) {
-    cli_text name = cli_format("Player %d%s%s", player, app->shelf.records ? "" : ": ", app->shelf.records ? "" : app->seat_names[player].text);
+    cli_text name = cli_format("Player %d%s%s", player, app->shelf.records ? "" : ": ",
+                               app->shelf.records ? "" : app->seat_names[player].text);
     view_row(app, rest, name.text, b->rewards[player] != 0 ? cli_format("%+g", b->rewards[player]).text : "");
   }
 }
@@ -17,7 +18,9 @@ static void draw_options(view_app *app, SDL_Rect *rest) {
   const view_option *listed[SIM_MAX_ACTIONS];
   int count = 0;
   for (const view_option *o = t->options; view_may_move(app) && o < t->options + t->option_count; o++)
-    if ((o->spot_count == t->clicked.spot_count || t->planes || view_is_opaque(app)) && view_option_follows(o, &t->clicked)) listed[count++] = o;
+    if ((o->spot_count == t->clicked.spot_count || t->planes || view_is_opaque(app)) &&
+        view_option_follows(o, &t->clicked))
+      listed[count++] = o;
   int rows = (count + ABREAST - 1) / ABREAST;
   t->options_area = (SDL_Rect){};
   if (!count) return;
@@ -27,7 +30,9 @@ static void draw_options(view_app *app, SDL_Rect *rest) {
   for (int row = t->option_scroll; row < SDL_min(rows, t->option_scroll + OPTION_ROWS); row++) {
     view_button buttons[ABREAST];
     int abreast = SDL_min(count - row * ABREAST, ABREAST);
-    for (int i = 0; i < abreast; i++) buttons[i] = (view_button){listed[row * ABREAST + i]->name.text, {VIEW_PLAY, listed[row * ABREAST + i]->action}, true};
+    for (int i = 0; i < abreast; i++)
+      buttons[i] =
+          (view_button){listed[row * ABREAST + i]->name.text, {VIEW_PLAY, listed[row * ABREAST + i]->action}, true};
     view_buttons(app, rest, buttons, abreast);
   }
   t->options_area.h = rest->y - t->options_area.y;
@@ -38,8 +43,11 @@ static void draw_thought(view_app *app, SDL_Rect *rest) {
   const view_thought *thought = &t->thought;
   bool shown[SIM_MAX_ACTIONS] = {};
   if (!t->overlay || t->board.reason || (!view_may_move(app) && view_viewer(app) != SIM_EVERYBODY)) return;
-  view_heading(app, rest, t->overlay == VIEW_POLICY ? "Policy" : "Visits",
-               !t->has_thought ? "thinking…" : cli_format("%s %+.2f", thought->proven ? "proven" : "value", thought->values[t->board.to_play]).text);
+  view_heading(
+      app, rest, t->overlay == VIEW_POLICY ? "Policy" : "Visits",
+      !t->has_thought
+          ? "thinking…"
+          : cli_format("%s %+.2f", thought->proven ? "proven" : "value", thought->values[t->board.to_play]).text);
   for (int rank = 0; t->has_thought && rank < SDL_min(BEST_MOVES, t->option_count); rank++) {
     const view_option *best = NULL;
     for (const view_option *o = t->options; o < t->options + t->option_count; o++)
@@ -47,7 +55,11 @@ static void draw_thought(view_app *app, SDL_Rect *rest) {
     if (!best) break;
     float share = thought->policy[best->action];
     shown[best->action] = true;
-    view_bar(app, rest, best->name.text, (t->overlay == VIEW_POLICY ? cli_format("%.1f%%", 100 * share) : cli_grouped((uint64_t)thought->visits[best->action])).text, share);
+    view_bar(app, rest, best->name.text,
+             (t->overlay == VIEW_POLICY ? cli_format("%.1f%%", 100 * share)
+                                        : cli_grouped((uint64_t)thought->visits[best->action]))
+                 .text,
+             share);
   }
 }
 
@@ -64,8 +76,10 @@ static void draw_moves(view_app *app, SDL_Rect *rest) {
       SDL_Rect cell = {row.x + ply % 2 * row.w / 2, row.y, row.w / 2, row.h};
       int middle = cell.y + cell.h / 2, margin = view_pixels(app, 34);
       if (ply + 1 == t->board.ply) view_box(app->canvas, cell, app->theme.raised, view_pixels(app, 5));
-      view_text(app->canvas, cell.x + margin - size / 2, middle, (view_pen){size - 2, app->theme.faint, VIEW_RIGHT}, cli_format("%d", ply + 1).text);
-      view_text(app->canvas, cell.x + margin, middle, (view_pen){size, ply < t->board.ply ? app->theme.text : app->theme.faint},
+      view_text(app->canvas, cell.x + margin - size / 2, middle, (view_pen){size - 2, app->theme.faint, VIEW_RIGHT},
+                cli_format("%d", ply + 1).text);
+      view_text(app->canvas, cell.x + margin, middle,
+                (view_pen){size, ply < t->board.ply ? app->theme.text : app->theme.faint},
                 view_move_is_secret(app, ply) ? "?" : t->line.moves[ply].name.text);
       view_target_add(app, cell, (view_command){VIEW_GO_TO, ply + 1});
     }
@@ -75,12 +89,18 @@ static void draw_moves(view_app *app, SDL_Rect *rest) {
 void view_draw_table_panel(view_app *app) {
   const view_table *t = &app->table;
   SDL_Rect rest = view_inset(app->panel, view_pixels(app, 18));
-  view_title(app, &rest, (app->shelf.records ? cli_format("Record %s of %s", cli_grouped((uint64_t)t->shelf_index + 1).text, cli_grouped((uint64_t)app->shelf.games).text)
-                                             : cli_format("Game %s", cli_grouped(t->line.origin.number).text)).text);
-  VIEW_BUTTONS(app, &rest, {"«", {VIEW_GO_TO, 0}}, {"‹", {VIEW_GO_BY, -1}}, {"›", {VIEW_GO_BY, 1}}, {"»", {VIEW_GO_TO, INT32_MAX}});
+  view_title(app, &rest,
+             (app->shelf.records ? cli_format("Record %s of %s", cli_grouped((uint64_t)t->shelf_index + 1).text,
+                                              cli_grouped((uint64_t)app->shelf.games).text)
+                                 : cli_format("Game %s", cli_grouped(t->line.origin.number).text))
+                 .text);
+  VIEW_BUTTONS(app, &rest, {"«", {VIEW_GO_TO, 0}}, {"‹", {VIEW_GO_BY, -1}}, {"›", {VIEW_GO_BY, 1}},
+               {"»", {VIEW_GO_TO, INT32_MAX}});
   if (app->shelf.records) VIEW_BUTTONS(app, &rest, {"Previous game", {VIEW_PAGE, -1}}, {"Next game", {VIEW_PAGE, 1}});
   else if (app->people) VIEW_BUTTONS(app, &rest, {"Undo", {VIEW_UNDO}}, {"New game", {VIEW_NEW_GAME}});
-  else VIEW_BUTTONS(app, &rest, {app->paused ? "Go on" : "Pause", {VIEW_PAUSE}}, app->wall.batch ? (view_button){"The wall", {VIEW_BACK}} : (view_button){"New game", {VIEW_NEW_GAME}});
+  else
+    VIEW_BUTTONS(app, &rest, {app->paused ? "Go on" : "Pause", {VIEW_PAUSE}},
+                 app->wall.batch ? (view_button){"The wall", {VIEW_BACK}} : (view_button){"New game", {VIEW_NEW_GAME}});
   VIEW_BUTTONS(app, &rest, {"Analyse", {VIEW_OVERLAY}, t->overlay}, {"Observation", {VIEW_PLANES}, t->planes});
   view_heading(app, &rest, view_status(app).text, "");
   draw_players(app, &rest);

@@ -34,17 +34,21 @@ static void draw_choices(view_app *app, view_frame frame) {
   int depth = t->clicked.spot_count;
   enum { NOTHING, END, START } next[SIM_MAX_SPOTS] = {};
   for (const view_option *o = t->options; o < t->options + t->option_count; o++)
-    if (o->spot_count > depth && view_option_follows(o, &t->clicked)) next[o->spots[depth]] = o->spot_count > depth + 1 ? START : END;
+    if (o->spot_count > depth && view_option_follows(o, &t->clicked))
+      next[o->spots[depth]] = o->spot_count > depth + 1 ? START : END;
   for (int i = 0; i < app->picture.spot_count; i++) {
     const sim_spot *s = &app->picture.spots[i];
-    SDL_Rect area = {(int)(frame.x + (s->x - s->width / 2) * frame.scale), (int)(frame.y + (s->y - s->height / 2) * frame.scale),
-                     (int)(s->width * frame.scale) + 1, (int)(s->height * frame.scale) + 1};
+    SDL_Rect area = {(int)(frame.x + (s->x - s->width / 2) * frame.scale),
+                     (int)(frame.y + (s->y - s->height / 2) * frame.scale), (int)(s->width * frame.scale) + 1,
+                     (int)(s->height * frame.scale) + 1};
     view_target_add(app, area, (view_command){VIEW_SPOT, i});
     if (!next[i]) continue;
     if (SDL_PointInRect(&app->pointer, &area)) shade(app, frame, s, app->theme.accent | 0xa0000000);
     if (t->has_thought && t->overlay) continue;
     if (next[i] == END) dot(app, frame, s, !depth && t->option_count > 40 ? 0.13f : 0.24f, HINT);
-    else view_mark(app->canvas, frame, &(sim_mark){s->x, s->y + s->height / 2 - 0.05f, 0.5f, 0.06f, HINT, .rounding = 0.03f});
+    else
+      view_mark(app->canvas, frame,
+                &(sim_mark){s->x, s->y + s->height / 2 - 0.05f, 0.5f, 0.06f, HINT, .rounding = 0.03f});
   }
 }
 
@@ -74,11 +78,13 @@ static void draw_board(view_app *app, SDL_Rect area) {
   view_frame frame = view_frame_in(&app->picture, area);
   view_backdrop(app->canvas, frame, &app->picture, 0);
   draw_last_move(app, frame, false);
-  for (int i = 0; i < t->clicked.spot_count; i++) shade(app, frame, &app->picture.spots[t->clicked.spots[i]], app->theme.accent | 0x60000000);
+  for (int i = 0; i < t->clicked.spot_count; i++)
+    shade(app, frame, &app->picture.spots[t->clicked.spots[i]], app->theme.accent | 0x60000000);
   view_pieces(app->canvas, frame, &app->picture);
   draw_last_move(app, frame, true);
   if (view_may_move(app)) draw_choices(app, frame);
-  if (t->has_thought && t->overlay && (view_may_move(app) || view_viewer(app) == SIM_EVERYBODY)) draw_overlay(app, frame);
+  if (t->has_thought && t->overlay && (view_may_move(app) || view_viewer(app) == SIM_EVERYBODY))
+    draw_overlay(app, frame);
 }
 
 /* ---- The observation ---- */
@@ -103,7 +109,8 @@ static void draw_planes(view_app *app, SDL_Rect area) {
   planes p = planes_of(app);
   int label = view_pixels(app, 16), side = 0, abreast = 1, cells = (int)tn_cells(app->info->observation_shape);
   for (int across = 1; across <= p.count; across++) {
-    int down = (p.count + across - 1) / across, fits = SDL_min((area.w / across - label / 2) / p.columns, (area.h / down - label) / p.rows);
+    int down = (p.count + across - 1) / across,
+        fits = SDL_min((area.w / across - label / 2) / p.columns, (area.h / down - label) / p.rows);
     if (fits > side) side = fits, abreast = across;
   }
   side = SDL_min(side, view_pixels(app, 64));
@@ -114,11 +121,17 @@ static void draw_planes(view_app *app, SDL_Rect area) {
     int plane = p.last ? i % p.count : i / (p.rows * p.columns), cell = p.last ? i / p.count : i % (p.rows * p.columns);
     int x = area.x + plane % abreast * width, y = area.y + plane / abreast * height;
     float value = b->observation[i], strength = value ? 0.3f + 0.7f * SDL_min(SDL_fabsf(value), 1) : 0;
-    SDL_Rect box = {x + cell % p.columns * side, y + label + cell / p.columns * side, side - (side > 4), side - (side > 4)};
-    if (!cell) view_text(app->canvas, x, y + label / 2, (view_pen){view_pixels(app, 10), app->theme.faint}, cli_format("%d", plane).text);
+    SDL_Rect box = {x + cell % p.columns * side, y + label + cell / p.columns * side, side - (side > 4),
+                    side - (side > 4)};
+    if (!cell)
+      view_text(app->canvas, x, y + label / 2, (view_pen){view_pixels(app, 10), app->theme.faint},
+                cli_format("%d", plane).text);
     view_fill(app->canvas, box, app->theme.raised);
-    if (strength > 0) view_fill(app->canvas, box, (value < 0 ? SIM_RED : app->theme.accent) | (uint32_t)(255 * (1 - strength)) << 24);
-    if (value != 0 && value != 1) view_text(app->canvas, box.x + side / 2, box.y + side / 2, (view_pen){side * 3 / 10, app->theme.on_accent, VIEW_CENTRE}, cli_format("%.2g", value).text);
+    if (strength > 0)
+      view_fill(app->canvas, box, (value < 0 ? SIM_RED : app->theme.accent) | (uint32_t)(255 * (1 - strength)) << 24);
+    if (value != 0 && value != 1)
+      view_text(app->canvas, box.x + side / 2, box.y + side / 2,
+                (view_pen){side * 3 / 10, app->theme.on_accent, VIEW_CENTRE}, cli_format("%.2g", value).text);
   }
 }
 
@@ -126,7 +139,8 @@ static void draw_planes(view_app *app, SDL_Rect area) {
 bool view_is_opaque(const view_app *app) { return view_viewer(app) != SIM_EVERYBODY && !app->game->notation.picture; }
 
 bool view_move_is_secret(const view_app *app, int ply) {
-  return view_viewer(app) != SIM_EVERYBODY && !app->game->facts.shipped && !app->table.board.reason && app->table.line.moves[ply].mover != view_viewer(app);
+  return view_viewer(app) != SIM_EVERYBODY && !app->game->facts.shipped && !app->table.board.reason &&
+         app->table.line.moves[ply].mover != view_viewer(app);
 }
 
 void view_draw_table(view_app *app) {

@@ -4,19 +4,23 @@
 static bool is_wanted(void *context, double done, uint64_t steps) {
   view_thinker *t = context;
   bool wanted = false;
-  VIEW_LOCKED(&t->worker) wanted = t->question == t->current && !t->worker.quitting;
+  VIEW_LOCKED (&t->worker) wanted = t->question == t->current && !t->worker.quitting;
   return wanted;
 }
 
 static tn_status think(view_thinker *t, const sim_agent *agent, view_line *line, tn_error *error) {
   int seat = 0;
   while (t->seated[seat] && t->seated[seat] != agent) seat++;
-  if (!t->choosers[seat] && !(t->choosers[seat] = sim_chooser_create(agent, t->board.batch, SIM_TO_WIN, error))) return error->status;
+  if (!t->choosers[seat] && !(t->choosers[seat] = sim_chooser_create(agent, t->board.batch, SIM_TO_WIN, error)))
+    return error->status;
   t->seated[seat] = agent;
   TN_TRY(view_board_restart(&t->board, line, error));
   TN_TRY(view_board_go(&t->board, line, line->count, error));
   view_thought *own = &t->thought;
-  return sim_choose(t->choosers[seat], NULL, &(sim_decision){&own->action, own->policy, own->visits, own->values, &own->proven, .progress = {is_wanted, t}}, error);
+  return sim_choose(
+      t->choosers[seat], NULL,
+      &(sim_decision){&own->action, own->policy, own->visits, own->values, &own->proven, .progress = {is_wanted, t}},
+      error);
 }
 
 static int work(void *context) {
@@ -59,7 +63,7 @@ void view_thinker_close(view_thinker *t) {
 }
 
 void view_thinker_ask(view_thinker *t, const sim_agent *agent, const view_line *line, int ply) {
-  VIEW_LOCKED(&t->worker) {
+  VIEW_LOCKED (&t->worker) {
     view_line_free(&t->asked);
     if ((t->agent = agent)) t->asked = view_line_copy(line, t->board.game, ply);
     t->question++;
@@ -68,6 +72,7 @@ void view_thinker_ask(view_thinker *t, const sim_agent *agent, const view_line *
 
 tn_status view_thinker_poll(view_thinker *t, bool *done, view_thought *thought, tn_error *error) {
   *error = (tn_error){};
-  VIEW_LOCKED(&t->worker) if ((*done = t->answered == t->question)) *thought = t->answer, *error = t->worker.failure;
+  VIEW_LOCKED (&t->worker)
+    if ((*done = t->answered == t->question)) *thought = t->answer, *error = t->worker.failure;
   return error->status;
 }

@@ -12,11 +12,12 @@ static bool needs_fetch(const view_wall *w) {
 
 static tn_status fetch(view_wall *w, tn_error *error) {
   int64_t first = 0, count = -1;
-  VIEW_LOCKED(&w->worker) if (needs_fetch(w)) first = w->first, count = w->count;
+  VIEW_LOCKED (&w->worker)
+    if (needs_fetch(w)) first = w->first, count = w->count;
   if (count < 0) return TN_OK;
   for (int64_t i = 0; i < count; i++) w->listed[i] = (int32_t)(first + i);
   if (count) TN_TRY(sim_batch_get_positions(w->batch, w->listed, count, w->fetched, error));
-  VIEW_LOCKED(&w->worker) {
+  VIEW_LOCKED (&w->worker) {
     char *old = w->positions;
     w->positions = w->fetched;
     w->fetched = old;
@@ -33,7 +34,7 @@ static tn_status fetch(view_wall *w, tn_error *error) {
 static bool during_search(void *context, double done, uint64_t steps) {
   view_wall *w = context;
   bool quitting = false;
-  VIEW_LOCKED(&w->worker) quitting = w->worker.quitting;
+  VIEW_LOCKED (&w->worker) quitting = w->worker.quitting;
   return !quitting && !fetch(w, NULL);
 }
 
@@ -42,9 +43,11 @@ static tn_status choose(view_wall *w, tn_error *error) {
   TN_TRY(sim_batch_observe(w->batch, NULL, &(sim_outputs){.to_play = w->to_play.device}, error));
   TN_TRY(sim_pool_fetch(&w->pool, w->to_play, error));
   for (int seat = 0; seat < w->chooser_count; seat++) {
-    for (int64_t slot = 0; slot < w->size; slot++) ((bool *)w->mask.host)[slot] = ((int32_t *)w->to_play.host)[slot] % w->chooser_count == seat;
+    for (int64_t slot = 0; slot < w->size; slot++)
+      ((bool *)w->mask.host)[slot] = ((int32_t *)w->to_play.host)[slot] % w->chooser_count == seat;
     TN_TRY(sim_pool_send(&w->pool, w->mask, error));
-    TN_TRY(sim_choose(w->choosers[seat], w->mask.device, &(sim_decision){w->actions.device, .progress = {during_search, w}}, error));
+    TN_TRY(sim_choose(w->choosers[seat], w->mask.device,
+                      &(sim_decision){w->actions.device, .progress = {during_search, w}}, error));
   }
   return sim_pool_fetch(&w->pool, w->actions, error);
 }
@@ -53,7 +56,8 @@ static tn_status choose(view_wall *w, tn_error *error) {
 
 static void count_length(view_totals *t, uint64_t length) {
   for (; length >= t->bin_width * VIEW_LENGTH_BINS; t->bin_width *= 2)
-    for (int bin = 0; bin < VIEW_LENGTH_BINS; bin++) t->lengths[bin] = 2 * bin < VIEW_LENGTH_BINS ? t->lengths[2 * bin] + t->lengths[2 * bin + 1] : 0;
+    for (int bin = 0; bin < VIEW_LENGTH_BINS; bin++)
+      t->lengths[bin] = 2 * bin < VIEW_LENGTH_BINS ? t->lengths[2 * bin] + t->lengths[2 * bin + 1] : 0;
   t->lengths[length / t->bin_width]++;
   t->ended_plies += length;
 }
@@ -86,7 +90,8 @@ static void count_step(view_wall *w) {
     view_slot *slot = &w->slots[i];
     if (w->chooser_count) note_action(slot, ((int32_t *)w->actions.host)[i]);
     slot->ply++;
-    for (int player = 0; player < players; player++) slot->rewards[player] += ((float *)w->rewards.host)[i * players + player];
+    for (int player = 0; player < players; player++)
+      slot->rewards[player] += ((float *)w->rewards.host)[i * players + player];
     if (((uint8_t *)w->reasons.host)[i]) count_game(w, slot, ((uint8_t *)w->reasons.host)[i]);
   }
   t->plies++;
@@ -100,10 +105,11 @@ static void count_step(view_wall *w) {
 
 static tn_status step(view_wall *w, tn_error *error) {
   TN_TRY(choose(w, error));
-  TN_TRY(sim_batch_step(w->batch, w->actions.device, &(sim_outputs){.rewards = w->rewards.device, .reason = w->reasons.device}, error));
+  TN_TRY(sim_batch_step(w->batch, w->actions.device,
+                        &(sim_outputs){.rewards = w->rewards.device, .reason = w->reasons.device}, error));
   TN_TRY(sim_pool_fetch(&w->pool, w->rewards, error));
   TN_TRY(sim_pool_fetch(&w->pool, w->reasons, error));
-  VIEW_LOCKED(&w->worker) count_step(w);
+  VIEW_LOCKED (&w->worker) count_step(w);
   return TN_OK;
 }
 
@@ -135,13 +141,21 @@ static int work(void *context) {
   return SDL_UnlockMutex(own->lock);
 }
 
-tn_status view_wall_open(view_wall *w, const sim_game *game, sim_lineup lineup, const sim_batch_options *options, tn_error *error) {
+tn_status view_wall_open(view_wall *w, const sim_game *game, sim_lineup lineup, const sim_batch_options *options,
+                         tn_error *error) {
   const sim_game_info *info = sim_game_about(game);
-  *w = (view_wall){.size = options->size, .paused = true, .totals.bin_width = 1, .game = game, .seed = options->seed, .sampled_at = cli_now()};
+  *w = (view_wall){.size = options->size,
+                   .paused = true,
+                   .totals.bin_width = 1,
+                   .game = game,
+                   .seed = options->seed,
+                   .sampled_at = cli_now()};
   view_worker_open(&w->worker);
   if (!(w->batch = sim_batch_create(game, options, error))) return error->status;
   for (; w->chooser_count < lineup.count; w->chooser_count++)
-    if (!(w->choosers[w->chooser_count] = sim_chooser_create(lineup.agents[w->chooser_count], w->batch, SIM_TO_EXPLORE, error))) return error->status;
+    if (!(w->choosers[w->chooser_count] =
+              sim_chooser_create(lineup.agents[w->chooser_count], w->batch, SIM_TO_EXPLORE, error)))
+      return error->status;
   size_t size = (size_t)w->size, visible = SIM_LEAST(size, VIEW_MOST_VISIBLE);
   sim_pool *pool = &w->pool;
   pool->device = sim_batch_device(w->batch);
@@ -170,7 +184,7 @@ void view_wall_close(view_wall *w) {
 
 tn_status view_wall_line(view_wall *w, int64_t index, view_board *board, view_line *line, tn_error *error) {
   int plies = 0;
-  VIEW_LOCKED(&w->worker) {
+  VIEW_LOCKED (&w->worker) {
     const view_slot *slot = &w->slots[index];
     *line = view_line_new(w->seed, slot->number);
     plies = slot->ply;

@@ -28,10 +28,10 @@ typedef struct view_wall {
   /* Shared */
   bool paused;
   int steps_owed;
-  double speed;                      /* plies a second; 0 for as many as it can */
-  int64_t first, count;              /* the boards that are wanted */
-  bool wanted;                       /* the window has drawn those that it was given */
-  int64_t shown_first, shown_count;  /* those in `positions` */
+  double speed;                     /* plies a second; 0 for as many as it can */
+  int64_t first, count;             /* the boards that are wanted */
+  bool wanted;                      /* the window has drawn those that it was given */
+  int64_t shown_first, shown_count; /* those in `positions` */
   char *positions;
   uint64_t shown_plies;
   view_totals totals;
@@ -52,7 +52,8 @@ typedef struct view_wall {
 } view_wall;
 
 /* With no agents the games are random. The wall starts paused. Close it even if opening failed. */
-tn_status view_wall_open(view_wall *wall, const sim_game *game, sim_lineup lineup, const sim_batch_options *options, tn_error *error);
+tn_status view_wall_open(view_wall *wall, const sim_game *game, sim_lineup lineup, const sim_batch_options *options,
+                         tn_error *error);
 void view_wall_close(view_wall *wall);
 /* The game in a slot, so far. The board is used to find it. */
 tn_status view_wall_line(view_wall *wall, int64_t slot, view_board *board, view_line *line, tn_error *error);

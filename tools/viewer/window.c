@@ -15,7 +15,9 @@ typedef struct window {
   cli_text title;
 } window;
 
-static tn_status fail(const char *what, tn_error *error) { return tn_fail(error, TN_UNAVAILABLE, "cannot %s: %s", what, SDL_GetError()); }
+static tn_status fail(const char *what, tn_error *error) {
+  return tn_fail(error, TN_UNAVAILABLE, "cannot %s: %s", what, SDL_GetError());
+}
 
 /* SDL would fall back on a driver that shows nothing. */
 tn_status view_find_display(tn_error *error) {
@@ -24,14 +26,16 @@ tn_status view_find_display(tn_error *error) {
   SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
   SDL_SetHint(SDL_HINT_VIDEODRIVER, getenv("WAYLAND_DISPLAY") ? "wayland,x11" : "x11");
   if (!SDL_Init(SDL_INIT_VIDEO)) return TN_OK;
-  return tn_fail(error, TN_UNAVAILABLE, "the viewer found no display (%.200s); set DISPLAY, or use --screenshot FILE.png", SDL_GetError());
+  return tn_fail(error, TN_UNAVAILABLE,
+                 "the viewer found no display (%.200s); set DISPLAY, or use --screenshot FILE.png", SDL_GetError());
 }
 
 static cli_text title_of(view_app *app) {
   if (app->at_table)
-    return cli_format("%s, game %llu, ply %d. %s", app->info->name, (unsigned long long)app->table.line.origin.number, app->table.board.ply, view_status(app).text);
+    return cli_format("%s, game %llu, ply %d. %s", app->info->name, (unsigned long long)app->table.line.origin.number,
+                      app->table.board.ply, view_status(app).text);
   uint64_t plies = 0;
-  VIEW_LOCKED(&app->wall.worker) plies = app->wall.totals.plies;
+  VIEW_LOCKED (&app->wall.worker) plies = app->wall.totals.plies;
   return app->paused ? cli_format("%s, paused after %llu steps", app->info->name, (unsigned long long)plies)
                      : cli_format("%s, %s games", app->info->name, cli_grouped((uint64_t)app->wall.size).text);
 }
@@ -57,7 +61,9 @@ static tn_status draw(window *w, view_app *app, tn_error *error) {
   return TN_OK;
 }
 
-static void point_at(const window *w, view_app *app, int x, int y) { app->pointer = (SDL_Point){(int)((float)x * w->density), (int)((float)y * w->density)}; }
+static void point_at(const window *w, view_app *app, int x, int y) {
+  app->pointer = (SDL_Point){(int)((float)x * w->density), (int)((float)y * w->density)};
+}
 
 /* What was drawn last is on top. */
 static view_command command_at(const view_app *app) {
@@ -88,7 +94,8 @@ static bool handle(const window *w, view_app *app, const SDL_Event *event) {
     else if (event->button.button == SDL_BUTTON_LEFT) release(app);
     return true;
   case SDL_MOUSEWHEEL:
-    view_do(app, SDL_GetModState() & KMOD_CTRL ? (view_command){VIEW_ZOOM, event->wheel.y} : (view_command){VIEW_SCROLL, -event->wheel.y});
+    view_do(app, SDL_GetModState() & KMOD_CTRL ? (view_command){VIEW_ZOOM, event->wheel.y}
+                                               : (view_command){VIEW_SCROLL, -event->wheel.y});
     return false;
   case SDL_DROPFILE:
     if (view_app_browse(app, event->drop.file, &error)) view_notify(app, error.message);
@@ -98,7 +105,9 @@ static bool handle(const window *w, view_app *app, const SDL_Event *event) {
   }
 }
 
-static int by_length(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
+static int by_length(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
 
 static tn_status run(window *w, view_app *app, double seconds, tn_error *error) {
   enum { TIMED = 4096 };
@@ -116,17 +125,19 @@ static tn_status run(window *w, view_app *app, double seconds, tn_error *error) 
   }
   if (!seconds || !frames) return TN_OK;
   qsort(lengths, frames = SDL_min(frames, TIMED), sizeof *lengths, by_length);
-  printf("%zu frames of %lld boards: half took under %.1f ms, and 19 in 20 under %.1f ms\n", frames, app->at_table ? 1 : (long long)app->wall.count,
-         1000 * lengths[frames / 2], 1000 * lengths[frames * 19 / 20]);
+  printf("%zu frames of %lld boards: half took under %.1f ms, and 19 in 20 under %.1f ms\n", frames,
+         app->at_table ? 1 : (long long)app->wall.count, 1000 * lengths[frames / 2], 1000 * lengths[frames * 19 / 20]);
   return TN_OK;
 }
 
 tn_status view_run_window(view_app *app, SDL_Point size, double seconds, tn_error *error) {
-  window w = {SDL_CreateWindow("Simul", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, size.x, size.y, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI)};
+  window w = {SDL_CreateWindow("Simul", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, size.x, size.y,
+                               SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI)};
   if (!w.window) return fail("open a window", error);
   SDL_SetWindowMinimumSize(w.window, SMALLEST_WIDTH, SMALLEST_HEIGHT);
   if (seconds) view_do(app, (view_command){VIEW_SPEED, VIEW_SPEEDS});
-  tn_status status = (w.renderer = SDL_CreateRenderer(w.window, -1, 0)) ? run(&w, app, seconds, error) : fail("draw in a window", error);
+  tn_status status = (w.renderer = SDL_CreateRenderer(w.window, -1, 0)) ? run(&w, app, seconds, error)
+                                                                        : fail("draw in a window", error);
   if (w.renderer) SDL_DestroyRenderer(w.renderer);
   SDL_DestroyWindow(w.window);
   return status;
@@ -142,7 +153,7 @@ static tn_status settle_wall(view_app *app, SDL_Surface *surface, tn_error *erro
   view_do(app, (view_command){VIEW_SPEED, VIEW_SPEEDS});
   for (int calm = 0; calm < 3 && !cli_interrupted(); SDL_Delay(5)) {
     if (calm) view_draw(app, surface, 1);
-    VIEW_LOCKED(&w->worker) {
+    VIEW_LOCKED (&w->worker) {
       *error = w->worker.failure;
       w->paused |= cli_now() > end || (w->totals.games > 2 * (uint64_t)w->size && w->totals.rates[VIEW_RATES - 1] > 0);
       calm += w->paused && w->shown_count == w->count && w->shown_first == w->first;
@@ -157,7 +168,8 @@ tn_status view_screenshot(view_app *app, SDL_Point size, const char *path, tn_er
   if (!surface) return fail("draw", error);
   tn_status status = app->at_table ? TN_OK : settle_wall(app, surface, error);
   if (!status) view_draw(app, surface, 1);
-  if (!status && IMG_SavePNG(surface, path)) status = tn_fail(error, TN_BAD_FILE, "cannot write '%.800s': %s", path, SDL_GetError());
+  if (!status && IMG_SavePNG(surface, path))
+    status = tn_fail(error, TN_BAD_FILE, "cannot write '%.800s': %s", path, SDL_GetError());
   SDL_FreeSurface(surface);
   return status;
 }

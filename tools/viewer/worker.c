@@ -7,13 +7,14 @@ enum { STACK_BYTES = 16 << 20 };
 void view_worker_open(view_worker *worker) { *worker = (view_worker){NULL, SDL_CreateMutex(), SDL_CreateCond()}; }
 
 tn_status view_worker_start(view_worker *worker, SDL_ThreadFunction work, void *context, tn_error *error) {
-  worker->thread = worker->lock && worker->news ? SDL_CreateThreadWithStackSize(work, "simul", STACK_BYTES, context) : NULL;
+  worker->thread =
+      worker->lock && worker->news ? SDL_CreateThreadWithStackSize(work, "simul", STACK_BYTES, context) : NULL;
   return worker->thread ? TN_OK : tn_fail(error, TN_UNAVAILABLE, "cannot start a thread: %s", SDL_GetError());
 }
 
 void view_worker_close(view_worker *worker) {
   if (!worker->lock) return;
-  VIEW_LOCKED(worker) worker->quitting = true;
+  VIEW_LOCKED (worker) worker->quitting = true;
   SDL_WaitThread(worker->thread, NULL);
   SDL_DestroyCond(worker->news);
   SDL_DestroyMutex(worker->lock);

@@ -20,7 +20,8 @@ void view_worker_close(view_worker *worker);
 void view_wake_window(void);
 
 /* The block runs under the lock, and the worker is then told. */
-#define VIEW_LOCKED(worker) \
-  for (int once = !SDL_LockMutex((worker)->lock); once; once = 0, SDL_CondSignal((worker)->news), SDL_UnlockMutex((worker)->lock))
+#define VIEW_LOCKED(worker)                             \
+  for (int once = !SDL_LockMutex((worker)->lock); once; \
+       once = 0, SDL_CondSignal((worker)->news), SDL_UnlockMutex((worker)->lock))
 
 #endif

@@ -59,11 +59,11 @@ typedef enum sim_purpose {
 
 /* Where to write, on the batch's device. Any but `actions` may be NULL. */
 typedef struct sim_decision {
-  int32_t *actions; /* -1 for a finished game */
-  float *policy;    /* [size, actions]: the target to train on */
-  int32_t *visits;  /* [size, actions] */
-  float *values;    /* [size, players]: the rewards to come, after the best action */
-  bool *proven;     /* the values are exact */
+  int32_t *actions;   /* -1 for a finished game */
+  float *policy;      /* [size, actions]: the target to train on */
+  int32_t *visits;    /* [size, actions] */
+  float *values;      /* [size, players]: the rewards to come, after the best action */
+  bool *proven;       /* the values are exact */
   const float *noise; /* read, [size, actions]: takes the place of the root's Dirichlet or Gumbel draws */
   sim_progress progress;
 } sim_decision;
@@ -89,8 +89,10 @@ typedef struct sim_lineup {
 
 /* As sim_run(), sim_records_play() and sim_dataset_write(). Records keep each search's policy and values.
  * Progress is reported by one thread at a time, which may not be the caller's. */
-tn_status sim_lineup_run(const sim_lineup *lineup, const sim_run_options *options, sim_summary *summary, tn_error *error);
-tn_status sim_lineup_record(const sim_lineup *lineup, const sim_run_options *options, sim_records *records, tn_error *error);
+tn_status sim_lineup_run(const sim_lineup *lineup, const sim_run_options *options, sim_summary *summary,
+                         tn_error *error);
+tn_status sim_lineup_record(const sim_lineup *lineup, const sim_run_options *options, sim_records *records,
+                            tn_error *error);
 tn_status sim_lineup_write(const sim_lineup *lineup, const sim_dataset_plan *plan, const sim_run_options *options,
                            sim_summary *summary, tn_error *error);
 
@@ -109,6 +111,7 @@ typedef struct sim_match_result {
 } sim_match_result;
 
 /* Every two of the agents play options->games games, rounded up to an even number: each opening from both sides. */
-tn_status sim_match(const sim_lineup *agents, const sim_run_options *options, sim_match_result *result, tn_error *error);
+tn_status sim_match(const sim_lineup *agents, const sim_run_options *options, sim_match_result *result,
+                    tn_error *error);
 
 #endif

@@ -21,10 +21,10 @@ from tqdm import tqdm
 import simul
 
 WIDTH, DEPTH = 192, 3
-SIMULATIONS = 32
+SIMULATIONS, SELF_PLAY_SIMULATIONS = 32, 16
 OPENING = 16  # each game of self-play starts with up to this many random moves, or else all soon look alike
-WINDOW = 12  # the rounds of games that the replay buffer keeps
-REPLAYS = 4  # how often a position is trained on, on average
+WINDOW = 20  # the rounds of games that the replay buffer keeps
+REPLAYS = 5  # how often a position is trained on, on average
 BATCH, LEARNING_RATE = 512, 3e-3
 CHECKPOINTS = 10
 
@@ -43,11 +43,6 @@ class Network(nn.Module):
         for layer in self.trunk:
             x = layer(x).relu()
         return self.policy(x), self.value(x).tanh()[:, 0]
-
-
-def agent_of(network: Network, path: Path) -> simul.Agent:
-    save_file(network.state_dict(), path, {"version": "1"})
-    return simul.Agent("gumbel", simulations=SIMULATIONS, opening=OPENING, net=path)
 
 
 def loss_of(network: Network, samples: simul.Minibatch) -> torch.Tensor:
@@ -98,18 +93,20 @@ def main() -> None:
     network = Network(game)
     optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.02, fused=True)
     buffer = simul.Dataset(game=game, batch=BATCH, window=WINDOW * options.games, arrays="torch", dtype="float32")
-    agent = agent_of(network, options.out)
+    agent = simul.Agent("gumbel", simulations=SIMULATIONS, net=options.out)  # each run reads the file afresh
+    explorer = simul.Agent("gumbel", simulations=SELF_PLAY_SIMULATIONS, opening=OPENING, net=options.out)
+    save_file(network.state_dict(), options.out, {"version": "1"})
     curve = [(0.0, strength(game, agent, options.rival, 100))]
 
     start, played, done = time.monotonic(), 0, 0.0
     with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}") as bar:
         while done < 1:
-            records = simul.play(game, options.games, first_game=played, agents=agent)
+            records = simul.play(game, options.games, first_game=played, agents=explorer)
             played += len(records)
             buffer.add(records)
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1.02 - done)
             loss = train(network, optimizer, buffer, REPLAYS * records.steps // BATCH + 1)
-            agent = agent_of(network, options.out)
+            save_file(network.state_dict(), options.out, {"version": "1"})
 
             minutes = (time.monotonic() - start) / 60
             done = min(minutes / options.minutes, 1)
@@ -119,7 +116,9 @@ def main() -> None:
             bar.set_postfix(games=played, loss=f"{loss:.3f}", score=f"{curve[-1][1]:.2f}", refresh=False)
             bar.update(int(100 * done) - bar.n)
 
-    print(f"After {played:,} games, the score against {options.rival} went from {curve[0][1]:.2f} to {curve[-1][1]:.2f}.")
+    print(
+        f"After {played:,} games, the score against {options.rival} went from {curve[0][1]:.2f} to {curve[-1][1]:.2f}."
+    )
     print(f"Play it: simul view {options.game} --agents human,gumbel:simulations={SIMULATIONS},net={options.out}")
 
 

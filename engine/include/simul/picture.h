@@ -8,7 +8,15 @@
 enum { SIM_MAX_MARKS = 4096, SIM_MAX_SPOTS = 1024, SIM_MARK_TEXT = 32, SIM_EVERYBODY = -1 };
 
 /* A colour is 0xTTRRGGBB, where TT is its transparency. Zero is no colour at all. */
-enum { SIM_INK = 0x1f2126, SIM_IVORY = 0xf7f3ea, SIM_WOOD = 0xe3b871, SIM_DARK_WOOD = 0x5b4227, SIM_FELT = 0x27734f, SIM_RED = 0xd5453c, SIM_BLUE = 0x2f6bc4 };
+enum {
+  SIM_INK = 0x1f2126,
+  SIM_IVORY = 0xf7f3ea,
+  SIM_WOOD = 0xe3b871,
+  SIM_DARK_WOOD = 0x5b4227,
+  SIM_FELT = 0x27734f,
+  SIM_RED = 0xd5453c,
+  SIM_BLUE = 0x2f6bc4
+};
 
 /* A piece of art, or else text, or else a box. */
 typedef struct sim_mark {

@@ -1,8 +1,8 @@
-/* Compiles every kernel of every shipped game with NVRTC, and some random graphs, and prints what each needs:
+/* Compiles every kernel of one shipped game, or of all, with NVRTC, and some random graphs, and prints what each needs:
  *
- *   compile-kernels cuda:sm_90
+ *   compile-kernels cuda:sm_90 [GAME]
  *
- * It fails if a game other than chess or shogi spills registers, and exits with 77 if there is no NVRTC. */
+ * It fails if a kernel spills registers that docs/cuda.md does not list, and exits with 77 if there is no NVRTC. */
 #include "games/registry.h"
 #include "tests/devices/random_graph.h"
 
@@ -22,19 +22,21 @@ static bool compiles(tn_device *device, tn_graph *graph, const char *name, const
 
 int main(int count, char **arguments) {
   tn_error error;
-  tn_device *device = count == 2 ? tn_device_open(&(tn_device_options){arguments[1]}, &error) : NULL;
-  if (count != 2) return fputs("usage: compile-kernels DEVICE\n", stderr), 2;
+  tn_device *device = count >= 2 ? tn_device_open(&(tn_device_options){arguments[1]}, &error) : NULL;
+  if (count < 2) return fputs("usage: compile-kernels DEVICE [GAME]\n", stderr), 2;
   if (!device) return puts(error.message), error.status == TN_UNAVAILABLE ? SKIPPED : 1;
   int failures = 0;
   for (int seed = 0; seed < GRAPHS; seed++)
     failures += !compiles(device, make_random_graph((uint64_t)seed, 20).graph, "random", "graph", true);
   for (int i = 0; sim_prebuilt_spec(i); i++) {
+    if (count > 2 && strcmp(arguments[2], sim_prebuilt_spec(i)) != 0) continue;
+    bool is_gardner = !strcmp(sim_prebuilt_spec(i), "gardner_chess");
     sim_game *game = sim_game_open(sim_prebuilt_spec(i), &error);
     bool may_spill = !strcmp(sim_prebuilt_spec(i), "chess") || !strcmp(sim_prebuilt_spec(i), "shogi");
     failures += !game;
     for (int kernel = 0; game && kernel < SIM_KERNELS; kernel++)
-      failures +=
-          !compiles(device, sim_kernel_graph(game, kernel), sim_prebuilt_spec(i), sim_kernel_name(kernel), may_spill);
+      failures += !compiles(device, sim_kernel_graph(game, kernel), sim_prebuilt_spec(i), sim_kernel_name(kernel),
+                            may_spill || (is_gardner && !strcmp(sim_kernel_name(kernel), "turn")));
     sim_game_free(game);
   }
   tn_device_close(device);

@@ -28,7 +28,9 @@ class Query(NamedTuple):
 class Caller:
     """Gives a function arrays that it may keep, and keeps what it raises until the library has returned."""
 
-    def __init__(self, function: Callable[[Query], Any], acts: bool, game: Game, place: Place, dtype: Any, name: str) -> None:
+    def __init__(
+        self, function: Callable[[Query], Any], acts: bool, game: Game, place: Place, dtype: Any, name: str
+    ) -> None:
         self._function, self._acts, self._game, self._inputs, self._dtype = function, acts, game, Inputs(place), dtype
         self._pool = self._pool_for(0)
         self.raised: BaseException | None = None

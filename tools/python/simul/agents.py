@@ -94,10 +94,14 @@ class Agent:
         arrays = {name: place.empty(*kinds[name]) for name in names}
         for array in arrays.values() if chosen and not place.on_gpu else ():
             array.fill(0)
-        decision = c.sim_decision(**{name: array.ctypes.data for name, array in arrays.items()}, noise=drawn and drawn.address)
+        decision = c.sim_decision(
+            **{name: array.ctypes.data for name, array in arrays.items()}, noise=drawn and drawn.address
+        )
         with env.lock:
             lineup, chooser = self._seat(env, purpose)
-            call_back(lineup.callers, decision, c.sim_choose, chooser, chosen and chosen.address, ctypes.byref(decision))
+            call_back(
+                lineup.callers, decision, c.sim_choose, chooser, chosen and chosen.address, ctypes.byref(decision)
+            )
         return {name: place.give(array, kinds[name][1]) for name, array in arrays.items()}
 
     def choose(self, env: Env, mask: Any = None, *, explore: bool = False) -> Any:

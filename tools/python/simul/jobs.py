@@ -103,7 +103,9 @@ def match(
     place, result = Place(device, threads), c.sim_match_result()
     asked = _run_options(games, 0, seed, batch, place)
     Lineup(as_game(game, options), agents, place).work(asked, c.sim_match, ctypes.byref(asked), ctypes.byref(result))
-    return [Standing(*(getattr(row, field.name) for field in fields(Standing))) for row in result.standings[: len(agents)]]
+    return [
+        Standing(*(getattr(row, field.name) for field in fields(Standing))) for row in result.standings[: len(agents)]
+    ]
 
 
 def perft(

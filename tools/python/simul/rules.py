@@ -219,7 +219,11 @@ def trace_rules(kind: type[Rules], options: dict[str, Any]) -> int:
     text = encoded(",".join(f"{name}={options[name]}" for name in ENGINE_OPTIONS if name in options))
     error, optional = c.tn_error(), [ctypes.c_bool(hasattr(rules, name)) for name in ("score", "levels")]
     address = library.sim_bridge_create(
-        ctypes.byref(c.sim_rules(name, version=fitting("version", rules.version, 0, c.INT32_MAX), **given)), tracer, *optional, text, ctypes.byref(error)
+        ctypes.byref(c.sim_rules(name, version=fitting("version", rules.version, 0, c.INT32_MAX), **given)),
+        tracer,
+        *optional,
+        text,
+        ctypes.byref(error),
     )
     if address and not raised:
         library.sim_game_note_source(ctypes.c_void_p(address), _source_of(kind), _own_options(kind, options))
