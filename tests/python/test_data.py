@@ -176,8 +176,9 @@ def test_a_data_loaders_workers_share_out_every_position(start, tmp_path):
 def test_a_ray_cluster_that_loses_a_worker_makes_the_same_games(tmp_path):
     code = f"""
         import pathlib, threading, time, ray, ray.cluster_utils, simul.ray
-        cluster = ray.cluster_utils.Cluster(initialize_head=True, head_node_args={{"num_cpus": 1, "object_store_memory": 10**8}})
-        cluster.add_node(num_cpus=1, object_store_memory=10**8)
+        cluster = ray.cluster_utils.Cluster()
+        for _ in range(2):
+            cluster.add_node(num_cpus=1, object_store_memory=10**8, include_dashboard=False)
         ray.init(address=cluster.address)
 
         def kill_a_worker():

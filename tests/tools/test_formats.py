@@ -128,7 +128,7 @@ def test_exported_text_imports_as_the_same_games(game, form, tmp_path):
 
 
 SAMPLES = {
-    "chess": '[White "A"]\n[Result "0-1"]\n\n1. e4 {best\nby test} e5 (1... c5 (1... e6) 2. Nf3) $1\n2. Nf3!? ; eh\nNc6 0-1\n',
+    "chess": '[Result "0-1"]\n\n1. e4 {a\nnote} e5 (1... c5 (1... e6) 2. Nf3) $1\n2. Nf3!? ; eh\nNc6 0-1\n',
     "go:size=9": "(;GM[1]SZ[9]KM[0.5]AB[cc][gg]\nRE[W+R]C[a \\] b]\n;W[ee];W[ef](;B[aa])\n(;B[bb]))\n",
     "connect_four": "4 4 5 5 6 6 7\n# unfinished\n1 2 3\n",
 }

@@ -5,6 +5,7 @@ python tools/bench/search.py [uniform] [uct] [network]
 """
 
 import ctypes
+import functools
 import sys
 from collections.abc import Callable
 from time import perf_counter
@@ -138,10 +139,8 @@ def uct() -> Table:
     for game, name in SPIEL_NAMES.items():
         theirs = pyspiel.load_game(name)
         bot, state = spiel_bot(theirs, 1000), theirs.new_initial_state()
-        rates = (
-            our_rate(simul.make(game, 256, threads=1), "mcts:simulations=1000"),
-            best_rate(lambda b=bot, s=state: b.step(s), 1000),
-        )  # type: ignore[misc]
+        ours = our_rate(simul.make(game, 256, threads=1), "mcts:simulations=1000")
+        rates = ours, best_rate(functools.partial(bot.step, state), 1000)
         table.rows.append({"game": game, "ours": rates[0], "theirs": rates[1], "ratio": rates[0] / rates[1]})
     table.notes.append(
         f"At 1,000 simulations each, Simul scores {score_against_spiel(400, 1000):.1%} in 400 games of connect four."

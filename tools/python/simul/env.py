@@ -157,7 +157,7 @@ class Env(Guarded):
                 batch, address, error = self._fast
                 if c.sim_batch_step(batch, address, buffers.pointers, error):
                     raise exception(self._error)
-                step = self._outputs.given(buffers)
+                step: Step = self._outputs.given(buffers)
             else:
                 chosen = None if mask is None else self._input("mask", mask, "bool")
                 step = self._advance(

@@ -35,7 +35,7 @@ def run(
     if shards is None:
         resource, share = ("GPU", gpus) if gpus else ("CPU", cpus)
         shards = 4 * max(int(ray.cluster_resources().get(resource, 0) / share), 1)
-    task = ray.remote(num_cpus=cpus, num_gpus=gpus, max_retries=retries)(jobs.run)
+    task: Any = ray.remote(num_cpus=cpus, num_gpus=gpus, max_retries=retries)(jobs.run)
     folder = None if out is None else os.path.abspath(out)
     parts = [(part, shards) for part in range(fitting("shards", shards, 1, 2**20))]
     summaries = ray.get([task.remote(opened, games, out=folder, shard=part, **given) for part in parts])

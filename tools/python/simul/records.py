@@ -35,7 +35,7 @@ class Records:
 
     @staticmethod
     def parse(game: Any, /, *files: Any, skip: bool = False, threads: int = 0, **options: Any) -> "Records":
-        """The games in PGN, SGF or move lists. One that cannot be read raises, or with `skip` is listed in `skipped`."""
+        """The games in PGN, SGF or move lists. A bad one raises, or with `skip` is listed in `skipped`."""
         made, place = Records(as_game(game, options)), Place("cpu", threads)
         names = (ctypes.c_char_p * len(files))(*map(path_bytes, files))
         note = Skipper(lambda _, file, line, why: made.skipped.append((os.fsdecode(file), line, why.decode())))
