@@ -8,12 +8,6 @@
 
 #include "agents/search/float_routines.h"
 
-#ifdef __CUDACC_RTC__
-#define PREFETCH(address)
-#else
-#define PREFETCH __builtin_prefetch
-#endif
-
 enum { MOST_PLAYERS = 8, NODE_WORDS = 4, EDGE_WORDS = 2, DEEPEST_REUSE = 2 };
 
 typedef struct node {

@@ -181,8 +181,8 @@ static tn_status take_chunk(sim_loader *loader, tn_error *error) {
   job->kept.rows = (u32)(loader->rows / loader->chunks);
   job->kept.taller = --loader->chunks ? 0 : (u32)loader->remainder;
   job->kept.first_row = 0;
-  job->columns = (u32)loader->options.batch;
-  job->positions = job->kept.rows * job->columns + job->kept.taller;
+  job->kept.columns = (u32)loader->options.batch;
+  job->positions = job->kept.rows * job->kept.columns + job->kept.taller;
   loader->rows -= job->kept.rows;
   TN_TRY(sim_library_take(&loader->library, job->positions, &loader->chunk, error));
   job->skipped = (u32)loader->chunk.skipped;

@@ -9,7 +9,7 @@
 #include "engine/records/replay_routines.h"
 #include "tensor/runtime/tiles_routines.h"
 
-enum { KEPT_REGIONS = 8 };
+enum { KEPT_REGIONS = 8, AHEAD = 12 };
 
 /* The rows of a chunk that are in memory. An entry is a word with the step and the game, what has been paid so far if
  * the game pays during play, and the regions that an observation needs. */
@@ -18,7 +18,7 @@ typedef struct shelf {
   u32 entry_words, paid_words, tile;
   u32 region_words[KEPT_REGIONS];
   u32 rows, taller; /* the first `taller` columns have one more row */
-  u32 first_row, held_rows;
+  u32 columns, first_row, held_rows;
 } shelf;
 
 typedef struct keep_job {
@@ -27,11 +27,11 @@ typedef struct keep_job {
   u64 *regions[KEPT_REGIONS];
   u32 *place, *stride; /* of each slot, within its game */
   u64 key;             /* of the chunk's first game, from which the others count on; 0 to keep the order */
-  u32 skipped, positions, columns;
+  u32 skipped, positions;
 } keep_job;
 
 INLINE u64 *entry_at(const shelf *kept, u32 column, u32 row) {
-  return kept->entries + ((u64)column * kept->held_rows + row - kept->first_row) * kept->entry_words;
+  return kept->entries + ((u64)(row - kept->first_row) * kept->columns + column) * kept->entry_words;
 }
 
 /* A prime above any length is a stride that reaches every place. */
@@ -58,8 +58,8 @@ INLINE void keep_position(const keep_job *job, u64 slot) {
   if (at >= job->positions) return;
   const u32 tall = kept->taller * (kept->rows + 1), height = kept->rows + (at < tall),
             within = at < tall ? at : at - tall;
-  const u32 column = job->key ? within / height + (at < tall ? 0 : kept->taller) : at % job->columns;
-  const u32 row = job->key ? within % height : at / job->columns;
+  const u32 column = job->key ? within / height + (at < tall ? 0 : kept->taller) : at % kept->columns;
+  const u32 row = job->key ? within % height : at / kept->columns;
   if (row - kept->first_row >= kept->held_rows) return;
   u64 *entry = entry_at(kept, column, row);
   *entry++ = (u64)game << 32 | (u32)job->replay.step[slot];
@@ -117,6 +117,11 @@ INLINE void draw_sample(const draw_job *job, u64 sample) {
   const u64 *entry = entry_at(kept, job->first_column + (u32)sample, job->row);
   const u32 symmetry = below(mix(job->key, sample), job->symmetries);
   job->symmetry[sample] = (int)symmetry;
+  if (job->first_column + sample + AHEAD < kept->columns) {
+    const u64 later = entry[AHEAD * kept->entry_words];
+    PREFETCH(job->records.actions + (u32)later);
+    PREFETCH(job->records.rewards + (later >> 32) * (u64)job->records.players);
+  }
   draw_targets(job, sample, entry, job->images + (u64)symmetry * job->actions);
   entry += 1 + kept->paid_words;
   for (int region = 1; region < KEPT_REGIONS; region++) {

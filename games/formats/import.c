@@ -138,8 +138,7 @@ static tn_status read_text(importer *m, sim_reading r, tn_error *error) {
   if (!is_text) refuse_file(m, r.file, "it is compressed, or saved as UTF-16; unpack it, or save it as UTF-8", NULL);
   else if (!format->suits(m->scripts.game)) refuse_file(m, r.file, NULL, format);
   else if (!has_text) refuse_file(m, r.file, "it is empty", NULL);
-  else if (!games && format == &sim_sgf)
-    refuse_file(m, r.file, "it holds no game, which starts with \"(;\"", NULL);
+  else if (!games && format == &sim_sgf) refuse_file(m, r.file, "it holds no game, which starts with \"(;\"", NULL);
   return m->scripts.count == SIM_PERFORMED_AT_ONCE ? flush(m, m->bytes_done, error) : TN_OK;
 }
 

@@ -2,7 +2,7 @@
 #include "engine/game/game.h"
 #include "tools/viewer/app.h"
 
-enum { HINT = 0x3056b4ff };
+enum { HINT = 0x3056b4ff, OVERLAID = 10 };
 
 static void shade(view_app *app, view_frame frame, const sim_spot *spot, uint32_t colour) {
   view_mark(app->canvas, frame, &(sim_mark){spot->x, spot->y, spot->width, spot->height, colour, .rounding = 0.1f});
@@ -52,7 +52,7 @@ static void draw_choices(view_app *app, view_frame frame) {
   }
 }
 
-/* Moves that end on one spot add up there. */
+/* Moves that end on one spot add up there. Only the best spots are shown. */
 static void draw_overlay(view_app *app, view_frame frame) {
   const view_table *t = &app->table;
   float amounts[SIM_MAX_SPOTS] = {}, most = 0;
@@ -63,7 +63,9 @@ static void draw_overlay(view_app *app, view_frame frame) {
     most = SDL_max(most, *amount);
   }
   for (int i = 0; i < app->picture.spot_count; i++) {
-    if (amounts[i] < SDL_max(most / 50, 0.5f)) continue;
+    int better = 0;
+    for (int other = 0; other < app->picture.spot_count; other++) better += amounts[other] > amounts[i];
+    if (amounts[i] < 0.5f || better >= OVERLAID) continue;
     const sim_spot *s = &app->picture.spots[i];
     uint32_t faded = (uint32_t)(10 * (1 - SDL_sqrtf(amounts[i] / most))) * 16 + 16;
     view_mark(app->canvas, frame, &(sim_mark){s->x, s->y, 0.72f, 0.72f, 0x12805a | faded << 24, .rounding = 0.36f});

@@ -8,10 +8,12 @@
 #ifdef __CUDACC_RTC__
 #define INLINE static __device__ __forceinline__
 #define OUTLINE INLINE
+#define PREFETCH(address) (void)(address)
 #define s_count(a) ((u64)__popcll(a))
 #else
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline, unused))
+#define PREFETCH __builtin_prefetch
 #define s_count(a) ((u64)__builtin_popcountll(a))
 #endif
 
