@@ -35,6 +35,7 @@ typedef enum sim_setting {
 
 typedef struct sim_traits {
   int usual_width, widest; /* legal actions: nine positions in ten have no more than the first */
+  float best_payoff;       /* no player is ever paid more at the end of a game; it may be infinite */
   bool hides;
 } sim_traits;
 
@@ -57,7 +58,5 @@ static inline bool sim_looks_ahead(const sim_agent *agent) {
 
 /* probe.c */
 tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error);
-/* No player is ever paid more at the end of a game. It may be infinite. */
-float sim_best_payoff(const sim_game *game);
 
 #endif

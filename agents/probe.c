@@ -90,23 +90,6 @@ static tn_status play(probe *p, const sim_facts *facts, sim_traits *traits, tn_e
   return TN_OK;
 }
 
-tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error) {
-  probe p = {sim_batch_create(game, &(sim_batch_options){GAMES, .machine.threads = 1, .forfeit = true}, error)};
-  if (!p.batch) return error->status;
-  p.pool.device = sim_batch_device(p.batch);
-  tn_status status = play(&p, &game->facts, traits, error);
-  sim_pool_free(&p.pool);
-  sim_batch_free(p.batch);
-  return status;
-}
-
-tn_status sim_game_hides(const sim_game *game, bool *hides, tn_error *error) {
-  sim_traits traits = {};
-  tn_status status = sim_probe(game, &traits, error ? error : &(tn_error){});
-  *hides = traits.hides;
-  return status;
-}
-
 /* ---- Bounding the payoff ---- */
 
 typedef struct range {
@@ -146,12 +129,30 @@ static range range_of(const tn_node *node, const range *known) {
 }
 
 /* A game that is cut short pays nothing. */
-float sim_best_payoff(const sim_game *game) {
+static tn_status bound_payoff(const sim_game *game, float *best, tn_error *error) {
   const tn_graph *graph = game->functions[SIM_PAYOFF];
   range *known = calloc((size_t)graph->count, sizeof *known);
-  if (!known) return INFINITY;
+  if (!known) return tn_fail(error, TN_NO_MEMORY, "out of memory while probing a game");
   for (int id = 1; id < graph->count; id++) known[id] = range_of(&graph->nodes[id], known);
-  float best = fmaxf(known[*graph->nodes[graph->ports[SIM_OUT_RESULT]].operands].high, 0);
+  *best = fmaxf(known[*graph->nodes[graph->ports[SIM_OUT_RESULT]].operands].high, 0);
   free(known);
-  return best;
+  return TN_OK;
+}
+
+tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error) {
+  TN_TRY(bound_payoff(game, &traits->best_payoff, error));
+  probe p = {sim_batch_create(game, &(sim_batch_options){GAMES, .machine.threads = 1, .forfeit = true}, error)};
+  if (!p.batch) return error->status;
+  p.pool.device = sim_batch_device(p.batch);
+  tn_status status = play(&p, &game->facts, traits, error);
+  sim_pool_free(&p.pool);
+  sim_batch_free(p.batch);
+  return status;
+}
+
+tn_status sim_game_hides(const sim_game *game, bool *hides, tn_error *error) {
+  sim_traits traits = {};
+  tn_status status = sim_probe(game, &traits, error ? error : &(tn_error){});
+  *hides = traits.hides;
+  return status;
 }

@@ -102,17 +102,24 @@ static tn_status ask_onnx(sim_evaluator *e, sim_call *call, int64_t count, tn_er
   return e->values.bytes ? sim_pool_send(&e->pool, e->values, error) : TN_OK;
 }
 
+/* A callback may fail without saying why. */
+static tn_status invoke(sim_callback *callback, sim_evaluator *e, tn_error *error) {
+  tn_error cause = {.message = "an agent's callback failed"};
+  tn_status status = callback(e->agent->callbacks.context, &e->query, &cause);
+  return status ? tn_fail(error, status, "%s", cause.message) : TN_OK;
+}
+
 /* Every row is written, so that a callback never reads memory that nothing has set. */
 static tn_status ask_callback(sim_evaluator *e, sim_call *call, const bool *needed, tn_error *error) {
   const sim_callbacks *callbacks = &e->agent->callbacks;
   sim_query *query = &e->query;
   int players = e->agent->game->facts.info.players;
-  if (callbacks->provide) TN_TRY(callbacks->provide(callbacks->context, query, error));
+  if (callbacks->provide) TN_TRY(invoke(callbacks->provide, e, error));
   TN_TRY(show(e, call, query->count, error));
   if (query->needed)
     TN_TRY(tn_routine_run(e->runner->device, &copy_flag_routine, &(flags_job){query->needed, needed}, query->count,
                           error));
-  TN_TRY(callbacks->answer(callbacks->context, query, error));
+  TN_TRY(invoke(callbacks->answer, e, error));
   if (e->agent->kind == SIM_FUNCTION)
     return query->actions ? TN_OK : tn_fail(error, TN_INVALID, "the agent's function gave no actions");
   if (!query->values || query->value_width == 1 || query->value_width == players) return TN_OK;

@@ -53,7 +53,7 @@ static root_job job_for(const sim_agent *agent, sim_purpose purpose) {
                        .most_considered = (u32)set[SIM_CONSIDERED],
                        .simulations = (u32)set[SIM_SIMULATIONS],
                        .c = (float)set[SIM_C],
-                       .best_payoff = facts->rewards_in_play ? INFINITY : sim_best_payoff(agent->game),
+                       .best_payoff = facts->rewards_in_play ? INFINITY : agent->traits.best_payoff,
                        .pays = facts->rewards_in_play,
                        .proves = agent->kind == SIM_MCTS && !facts->rewards_in_play && !sim_play_sites(&facts->info),
                        .values_from_mover = agent->layers || *agent->onnx.text};

@@ -6,3 +6,8 @@ if(ONNX_RUNTIME_HEADERS)
   target_include_directories(check-onnx-api SYSTEM PRIVATE "${ONNX_RUNTIME_HEADERS}")
 endif()
 simul_add_test(onnx-api check-onnx-api)
+
+add_executable(failing-allocations failing_allocations.c)
+target_link_libraries(failing-allocations PRIVATE simul simul_settings)
+target_link_options(failing-allocations PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign")
+simul_add_test(failing-allocations failing-allocations)

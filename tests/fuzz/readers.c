@@ -4,6 +4,7 @@
 #include "engine/folder/folder.h"
 #include "games/formats/formats.h"
 
+#include <simul/picture.h>
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -12,7 +12,7 @@ from simul._c import c
 
 
 def test_every_structure_is_read_as_the_compiler_lays_it_out(tmp_path):
-    folders = [REPOSITORY / part / "include" for part in ("tensor", "engine", "games")]
+    folders = [REPOSITORY / part / "include" for part in ("tensor", "engine", "games", "agents")]
     headers = [header for folder in folders for header in folder.glob("simul/*.h")]
     names = [name for header in headers for name in re.findall(r"typedef struct (\w+) \{", header.read_text())]
     lines = [f"#include <simul/{header.name}>" for header in headers]

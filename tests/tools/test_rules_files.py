@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -80,6 +81,15 @@ def test_a_path_may_hold_anything(nim: Path, name: str, monkeypatch: pytest.Monk
     finished = launch("show", *QUICKLY, "--", f"{name}:pile=2")
     assert re.search(r"legal +take1 take2\n", finished.stdout), finished.stderr
     assert not list(temporary.iterdir())
+
+
+def test_twenty_processes_share_one_cold_cache(nim: Path, tmp_path: Path) -> None:
+    def play(_: int) -> str:
+        return launch("show", nim, *QUICKLY, XDG_CACHE_HOME=str(tmp_path / "a cold cache")).stdout
+
+    with ThreadPoolExecutor(20) as pool:
+        (shown,) = set(pool.map(play, range(20)))
+    assert "legal" in shown
 
 
 def test_a_file_saved_on_windows_works(nim: Path) -> None:

@@ -212,3 +212,15 @@ def test_a_board_is_opened_from_the_wall(display, agents):
         window.shows("game 17, ply 0")
         window.send("key", "Escape")
         window.shows("1,000 games")
+
+
+def test_a_dropped_file_of_another_game_is_browsed(display, tmp_path):
+    (tmp_path / "games.pgn").write_text("1. f3 e5 2. g4 Qh4# 0-1\n\n1. e4 1-0\n")
+    flags = subprocess.check_output(["pkg-config", "--cflags", "sdl2"], text=True).split()
+    source = REPOSITORY / "tests/tools/fixtures/drop.c"
+    subprocess.run(["cc", "-shared", "-fPIC", *flags, source, "-o", tmp_path / "drop.so"], check=True)
+    dropping = {"LD_PRELOAD": tmp_path / "drop.so", "DROPPED": tmp_path / "games.pgn"}
+    with opened(display | dropping | {"ASAN_OPTIONS": "verify_asan_link_order=0"}, "hex", "--batch", 9) as window:
+        window.shows("chess, game 0, ply 4. Player 1 wins: checkmate")
+        window.send("key", "Next")
+        window.shows("game 1, ply 1. Player 0 wins: recorded")

@@ -68,7 +68,7 @@ static void draw_overlay(view_app *app, view_frame frame) {
     if (amounts[i] < 0.5f || better >= OVERLAID) continue;
     const sim_spot *s = &app->picture.spots[i];
     uint32_t faded = (uint32_t)(10 * (1 - SDL_sqrtf(amounts[i] / most))) * 16 + 16;
-    view_mark(app->canvas, frame, &(sim_mark){s->x, s->y, 0.72f, 0.72f, 0x12805a | faded << 24, .rounding = 0.36f});
+    view_mark(app->canvas, frame, &(sim_mark){s->x, s->y, 0.72f, 0.72f, 0x5b34c9 | faded << 24, .rounding = 0.36f});
     sim_mark label = {s->x, s->y, 0, amounts[i] < 1000 ? 0.25f : 0.19f, 0xffffff};
     snprintf(label.text, sizeof label.text, t->overlay == VIEW_POLICY ? "%.0f%%" : "%.0f", amounts[i]);
     view_mark(app->canvas, frame, &label);
