@@ -1,5 +1,5 @@
 /* Fails each of the library's allocations in turn, in a job that uses every layer. Each must end in an error that says
- * so, or in the right result. The sanitized build also shows that nothing leaks. */
+ * so, or in the right result. It runs in the sanitized build, which shows that nothing leaks. */
 #include <errno.h>
 #include <simul/agents.h>
 #include <simul/formats.h>
