@@ -18,7 +18,7 @@ typedef struct sim_shogi_set {
   const char *standard; /* the starting position */
 } sim_shogi_set;
 
-static inline int sim_shogi_promotion(const sim_shogi_set *set) { return 1 << (set->digits - 1); }
+static inline int sim_shogi_promotion(const sim_shogi_set *set) { return (1 << set->digits) / 2; }
 static inline int sim_shogi_king(const sim_shogi_set *set) { return sim_shogi_promotion(set) - 1; }
 
 /* The fields and flaws that both games begin with. */

@@ -165,7 +165,7 @@ static tn_value apply(const sim_layers *layers, int index, tn_value x, sim_pool 
   const layer *l = &layers->all[index];
   const void *parts[PARTS] = {l->weights, l->bias, l->columns};
   tn_shape matrix = l->columns ? TN_SHAPE(l->outputs, l->fan_in) : TN_SHAPE(l->inputs, l->outputs);
-  tn_value given[PARTS];
+  tn_value given[PARTS] = {};
   for (int part = 0; part < PARTS && parts[part]; part++) {
     int port = FIRST_LAYER_PORT + PARTS * index + part;
     tn_shape shape = part == BIAS ? TN_SHAPE(l->outputs) : matrix;

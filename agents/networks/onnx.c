@@ -118,7 +118,7 @@ static tn_status take_output(sim_onnx *m, int which, void *output, int64_t count
   if (!failure) failure = m->GetTensorShapeElementCount(tensor, &cells);
   m->ReleaseTensorTypeAndShapeInfo(tensor);
   TN_TRY(heed(m, failure, error));
-  size_t rows = (size_t)*m->shape;
+  size_t rows = (size_t)SIM_MOST(*m->shape, 1);
   if (which == VALUES && !to) m->facts.value_width = cells == rows ? 1 : m->info->players;
   size_t width = (size_t)(which == LOGITS ? m->info->actions : m->facts.value_width);
   if (type != SIM_ORT_F32 || cells != rows * width)

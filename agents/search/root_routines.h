@@ -137,7 +137,7 @@ INLINE u32 preferred(const search_job *job, u64 i, grove g, node *root, improvem
 INLINE float final_weight(const search_job *job, grove g, node *root, improvement by, u32 best, u32 j) {
   if (job->rule == RULE_POLICY) return prior_at(g, root, j);
   if (job->rule == RULE_GUMBEL) return improved_weight(by, g, root, j);
-  if (job->rule == RULE_FLAT || edge_at(g, root, best)->proven) return j == best;
+  if (job->rule == RULE_FLAT || edge_at(g, root, best)->proven) return (float)(j == best);
   return j < root->opened && !edge_at(g, root, j)->proven ? (float)edge_at(g, root, j)->visits : 0;
 }
 

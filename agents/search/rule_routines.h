@@ -23,7 +23,7 @@ INLINE u32 choose_by_uct(grove g, node *n, float c, u64 random) {
   for (u32 i = 0; i < n->count; i++) {
     edge *e = edge_at(g, n, i);
     const float visits = (float)(int)e->visits, score = (totals(e)[n->mover] + root_of(reach * visits)) / visits;
-    chosen = (score > best) & !e->proven ? i : chosen;
+    chosen = ((score > best) & !e->proven) ? i : chosen;
     best = most(best, e->proven ? -VAST : score);
   }
   return chosen;

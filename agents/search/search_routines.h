@@ -104,7 +104,7 @@ INLINE float leaf_value(const search_job *job, u64 i, tree *t, u32 player) {
   const float *row = job->values + i * job->value_width;
   const float value = job->value_width < players
                           ? (player == mover ? *row : -*row / (float)(int)(players - 1))
-                          : row[job->values_from_mover ? (player + players - mover) % players : player];
+                          : row[job->values_from_mover ? player + (player < mover ? players : 0) - mover : player];
   if (is_finite(value)) return value;
   t->fault = SEARCH_GOT_NAN;
   return 0;

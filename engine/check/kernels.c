@@ -2,6 +2,7 @@
  * from a copy of a slot's words, history and all. */
 #include "engine/check/check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static void note(sim_checker *checker, int slot, const char *what) {
 /* NaNs differ between machines in their bits, and are reported as rewards anyway. */
 static bool same_floats(const float *a, const float *b, int count) {
   for (int i = 0; i < count; i++)
-    if (a[i] < b[i] || a[i] > b[i] || (a[i] == a[i]) != (b[i] == b[i])) return false;
+    if (a[i] < b[i] || a[i] > b[i] || !isnan(a[i]) != !isnan(b[i])) return false;
   return true;
 }
 

@@ -24,11 +24,10 @@ static void draw_lines(sim_picture *p, int rows, int columns, sim_board_look loo
   for (int column = 0; column < columns + fences; column++)
     sim_picture_add(p, (sim_mark){first + (float)column, p->height / 2, LINE, down, look.lines});
   if (fences || rows != columns || rows < 9 || rows % 2 == 0) return;
-  int edge = rows < 13 ? 3 : 4, stars[] = {edge, (rows + 1) / 2, rows + 1 - edge};
+  float edge = rows < 13 ? 3 : 4, stars[] = {edge, p->height / 2, p->height - edge};
   for (int i = 0; i < 9; i++)
     if (rows > 15 || i % 2 == 0)
-      sim_picture_add(
-          p, (sim_mark){(float)stars[i % 3], (float)stars[i / 3], 0.22f, 0.22f, look.lines, .rounding = 0.11f});
+      sim_picture_add(p, (sim_mark){stars[i % 3], stars[i / 3], 0.22f, 0.22f, look.lines, .rounding = 0.11f});
 }
 
 void sim_picture_board(sim_picture *p, int rows, int columns, int style, sim_board_look look) {

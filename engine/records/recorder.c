@@ -47,7 +47,8 @@ static tn_status see_starts(recorder *r, tn_error *error) {
   call.ports[SIM_PORT_NUMBER].data = r->own[NUMBER].device;
   call.ports[SIM_PORT_TERMINATED].data = r->own[OVER].device;
   TN_TRY(sim_runner_launch(&r->batch->runner, SIM_VIEW, r->batch->store.size, &call, error));
-  return see(r, &call, NUMBER, OVER, error);
+  TN_TRY(sim_pool_fetch(&r->pool, r->own[NUMBER], error));
+  return sim_pool_fetch(&r->pool, r->own[OVER], error);
 }
 
 static bool is_chosen(const recorder *r, int64_t slot) { return !r->seen[MASK] || ((const bool *)r->seen[MASK])[slot]; }
@@ -65,9 +66,9 @@ static tn_status begin_game(recorder *r, int64_t slot, const void *position, tn_
   seat *s = &r->seats[slot];
   if (s->playing && s->draft.steps) TN_TRY(end_game(r, s, SIM_UNFINISHED, error));
   s->target.count = 0;
-  TN_TRY(sim_draft_begin(&s->draft, game_of(r), ((const uint64_t *)r->seen[NUMBER])[slot], position,
+  TN_TRY(sim_draft_begin(&s->draft, game_of(r), ((const uint64_t *)r->own[NUMBER].host)[slot], position,
                          position ? NULL : chance_of(r, slot), error));
-  s->playing = !((const bool *)r->seen[OVER])[slot];
+  s->playing = !((const bool *)r->own[OVER].host)[slot];
   return TN_OK;
 }
 

@@ -98,6 +98,7 @@ static tn_status grow(sim_records *records, const int64_t *more, unsigned groups
     const sim_column_row *row = &sim_column_rows[c];
     size_t bytes = (size_t)(room[row->unit] + 1) * records->row_bytes[c];
     if (!(row->group & (groups | records->groups)) || !bytes) continue;
+    if (records->columns[c] && room[row->unit] == records->room[row->unit]) continue;
     void *memory = records->columns[c] ? realloc(records->columns[c], bytes) : (made[c] = calloc(bytes, 1));
     if (memory) records->columns[c] = memory;
     else whole = false;
@@ -133,7 +134,7 @@ static void copy_starts(sim_records *to, const sim_records *from, int64_t first,
   size_t bytes = to->row_bytes[SIM_COLUMN_STARTS];
   for (int64_t i = 0; i < count; i++) {
     int32_t index = from->start_index ? from->start_index[first + i] : 0;
-    if (index)
+    if (index && to->starts)
       memcpy(to->starts + (size_t)to->count[SIM_PER_START]++ * bytes, from->starts + (size_t)(index - 1) * bytes,
              bytes);
     to->start_index[to->count[SIM_PER_GAME] + i] = index ? (int32_t)to->count[SIM_PER_START] : 0;

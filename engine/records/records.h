@@ -45,7 +45,8 @@ struct sim_records {
 
 /* ---- records.c ---- */
 
-/* Makes room for `more` of each unit, with the columns of `groups`. The caller fills the rows, and then counts them. */
+/* Makes room for `more` of each unit, with the columns of `groups`. The caller fills the rows, and then counts them.
+ * The columns of a unit that has room already stay where they are. */
 tn_status sim_records_reserve(sim_records *records, const int64_t more[SIM_UNITS], unsigned groups, tn_error *error);
 void sim_records_clear(sim_records *records);
 size_t sim_column_bytes(const sim_records *records, sim_column column);

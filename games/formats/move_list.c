@@ -49,7 +49,7 @@ static void read_chance(line *l, sim_text text) {
 }
 
 static void read_rewards(line *l, sim_text text) {
-  double rewards[SIM_MAX_PLAYERS];
+  double rewards[SIM_MAX_PLAYERS] = {};
   int players = l->scripts->game->facts.info.players;
   l->script->result = SIM_FOR_PLAYERS;
   if (read_numbers(text, rewards, players) != players)

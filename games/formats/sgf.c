@@ -29,7 +29,9 @@ static bool read_value(sim_reading *r, sim_text *value) {
   while (r->at < r->end && *r->at != ']')
     if (sim_read_byte(r) == '\\' && r->at < r->end) sim_read_byte(r);
   *value = sim_text_between(start, r->at);
-  return r->at < r->end && *r->at++;
+  if (r->at == r->end) return false;
+  r->at++;
+  return true;
 }
 
 static double number_in(sim_text text) {

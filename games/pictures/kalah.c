@@ -23,8 +23,9 @@ static void draw_seeds(sim_picture *p, sim_mark pit, int seeds) {
   static const uint32_t colours[] = {0x7fd0e8, 0xf6e3a1, 0x9ad98b, 0xf2998a};
   for (int i = 0; i < seeds && i < SHOWN_SEEDS; i++) {
     float reach = (seeds > 10 ? 0.07f : 0.108f) * sqrtf((float)i + 0.3f), angle = 2.4f * (float)i;
-    sim_picture_add(p, (sim_mark){pit.x + reach * cosf(angle), pit.y + reach * sinf(angle) * (pit.height > 1 ? 2 : 1),
-                                  0.19f, 0.19f, colours[i % 4], 0x4a3218, "stone"});
+    sim_picture_add(p,
+                    (sim_mark){pit.x + reach * cosf(angle), pit.y + reach * sinf(angle) * (pit.height > 1 ? 2.0f : 1),
+                               0.19f, 0.19f, colours[i % 4], 0x4a3218, "stone"});
   }
 }
 

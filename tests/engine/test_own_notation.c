@@ -55,10 +55,10 @@ static int32_t action_of(const char *typed, const bool *legal) {
 }
 
 Test(own_notation, names_take_the_position) {
-  cr_assert_str_eq(sim_action_name(game, &three_points, ROLL).text, "roll3");
-  cr_assert_str_eq(sim_action_name(game, &(race_position){{3, 5}, .to_play = 1}, WALK).text, "walk5");
-  cr_assert_str_eq(sim_action_name(game, NULL, ROLL).text, "1");
-  cr_assert_str_empty(sim_action_name(game, &three_points, 2).text);
+  cr_assert(!strcmp(sim_action_name(game, &three_points, ROLL).text, "roll3"));
+  cr_assert(!strcmp(sim_action_name(game, &(race_position){{3, 5}, .to_play = 1}, WALK).text, "walk5"));
+  cr_assert(!strcmp(sim_action_name(game, NULL, ROLL).text, "1"));
+  cr_assert(!*sim_action_name(game, &three_points, 2).text);
   cr_assert_eq(action_of(" ROLL3\r\n", both), ROLL);
   assert_refused(action_of("roll5", both) < 0, TN_ILLEGAL, "'roll5' is not legal here");
   assert_refused(action_of("roll3", NULL) < 0, TN_INVALID, "takes the position and its legal actions");

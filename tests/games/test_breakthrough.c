@@ -55,7 +55,7 @@ Test(breakthrough, the_mirror_exchanges_left_and_right) {
   sim_symmetry_maps(t.game, 1, images, NULL);
   assert_ok(sim_batch_get_positions(t.batch, NULL, 1, position, &last_error));
   assert_ok(sim_action_parse(t.game, position, t.legal, "a2b3", &action, &last_error));
-  cr_assert_str_eq(table_name(&t, 0, images[action]).text, "c2b3");
+  cr_assert(!strcmp(table_name(&t, 0, images[action]).text, "c2b3"));
   table_close(&t);
 }
 

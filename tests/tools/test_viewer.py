@@ -70,6 +70,7 @@ def display():
     words = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         settings = {"SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0", "SDL_VIDEODRIVER": "x11"}
+        settings["LSAN_OPTIONS"] = f"suppressions={REPOSITORY}/tests/tools/fixtures/leaks.txt:print_suppressions=0"
         yield os.environ | settings | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()
 

@@ -49,7 +49,7 @@ static void draw_boards(view_app *app) {
                          picture);
     if (cell.w < LABELLED_FROM) /* the labels of the backdrop would be specks */
       for (int i = 0; i < picture->backdrop_count; i++)
-        picture->marks[i].height *= picture->marks[i].art || !*picture->marks[i].text;
+        if (!picture->marks[i].art && *picture->marks[i].text) picture->marks[i].height = 0;
     if (SDL_PointInRect(&app->pointer, &cell))
       view_box(app->canvas, view_inset(cell, -(g.gap + 1) / 2), app->theme.accent, g.gap);
     view_frame frame = view_frame_in(picture, cell);

@@ -25,6 +25,7 @@ static thread_local int pushed;
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 static bool is_on_device(CUdeviceptr address) { return address >> 48 == on_device >> 48; }
+/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 static char *on_host(CUdeviceptr address) { return (char *)(address ^ on_device); }
 
 static CUresult use(CUstream stream) {

@@ -40,6 +40,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
            "c++ -x c++ -w -shared -fPIC -ffp-contract=off -fsanitize=alignment -fsanitize-undefined-trap-on-error "
            "-DKERNEL_FILE='\"%s\"' '" DIALECT "' -o %s",
            program->source, program->object);
+  /* NOLINTNEXTLINE(bugprone-command-processor): the command holds no text of a user's */
   if (system(command) || stat(program->object, &facts)) return NVRTC_ERROR_COMPILATION;
   program->size = (size_t)facts.st_size;
   return NVRTC_SUCCESS;
