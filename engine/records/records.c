@@ -134,7 +134,7 @@ static void copy_starts(sim_records *to, const sim_records *from, int64_t first,
   size_t bytes = to->row_bytes[SIM_COLUMN_STARTS];
   for (int64_t i = 0; i < count; i++) {
     int32_t index = from->start_index ? from->start_index[first + i] : 0;
-    if (index && to->starts)
+    if (index)
       memcpy(to->starts + (size_t)to->count[SIM_PER_START]++ * bytes, from->starts + (size_t)(index - 1) * bytes,
              bytes);
     to->start_index[to->count[SIM_PER_GAME] + i] = index ? (int32_t)to->count[SIM_PER_START] : 0;

@@ -64,6 +64,7 @@ static int length_in(tn_shape shape) { return tn_has_any_length(shape) ? shape.e
 
 static int free_port(cutting *c, tn_site site) {
   for (int port = 0; port < TN_MAX_PORTS; port++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a kernel without bindings asks for no port */
     if (c->kernel.bindings[port].buffer == TN_NO_BUFFER && !c->kernel.bindings[port].length) return port;
   tn_reject(c->graph, site, "one kernel uses at most %d ports and stored values; use tn_keep", TN_MAX_PORTS);
   return 0;
