@@ -1,13 +1,17 @@
 #!/usr/bin/env python3
 """Times search beside mctx and OpenSpiel. Needs the simul package, those two, Pgx and PyTorch.
 
-python tools/bench/search.py [uniform] [uct] [network]
+python tools/bench/search.py [uniform] [uct] [network] [solved]
+
+The last reads Pascal Pons's solved connect four positions from the folder that SIMUL_TEST_DATA names.
 """
 
 import ctypes
 import functools
+import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -170,7 +174,7 @@ def network_share(game: simul.Game) -> float:
 
     start = perf_counter()
     with torch.no_grad():
-        simul.play(game, 256, agents=simul.Agent("gumbel", net=net, arrays="torch", dtype="float32"))
+        simul.play(game, 1024, agents=simul.Agent("gumbel", net=net, arrays="torch", dtype="float32"))
     return sum(inside) / (perf_counter() - start)
 
 
@@ -179,12 +183,46 @@ def network() -> Table:
         "Self-play with two convolutions of 32 channels", [Column("share", "Time inside the network", "{:.1%}".format)]
     )
     table.rows += [
-        {"game": game, "share": network_share(simul.Game(game, max_plies=40))} for game in ("connect_four", "go:size=9")
+        {"game": game, "share": network_share(simul.Game(game, max_plies=20))} for game in ("connect_four", "go:size=9")
     ]
     return table
 
 
+def judged(name: str, spec: str) -> tuple[float, float, float]:
+    """The shares that are proven, that are proven wrongly, and whose rounded value is the solver's result."""
+    lines = [
+        line.split() for line in (Path(os.environ["SIMUL_TEST_DATA"]) / "connect_four" / name).read_text().splitlines()
+    ]
+    agent, env, rows = simul.Agent(spec, reuse=False), simul.make("connect_four", 50, auto_reset=False), []
+    for first in range(0, len(lines), len(env)):
+        part = lines[first : first + len(env)]
+        step = env.reset()
+        for ply in range(max(len(moves) for moves, _ in part)):
+            actions = np.array([int(moves[ply]) - 1 if ply < len(moves) else -1 for moves, _ in part])
+            step = env.step(actions, mask=actions >= 0)
+        found = agent.search(env)
+        right = np.rint(found.values[np.arange(len(env)), step.to_play]) == np.sign([int(score) for _, score in part])
+        rows.append([found.proven.mean(), (found.proven & ~right).mean(), right.mean()])
+    proven, wrong, right = np.mean(rows, 0)
+    return proven, wrong, right
+
+
+def solved() -> Table:
+    names = {"proven": "Proven", "wrong": "Proven wrongly", "right": "Rounded value is right"}
+    table = Table("Solved positions", [Column(key, title, "{:.1%}".format) for key, title in names.items()])
+    network = Path(__file__).parents[2] / "assets/connect_four.safetensors"
+    for name, spec in [
+        ("Test_L3_R1", "mcts:simulations=100000"),
+        ("Test_L2_R1", "mcts:simulations=1000"),
+        ("Test_L2_R1", f"gumbel:net={network}"),
+    ]:
+        table.rows.append(
+            {"game": f"{name}, {spec.split(':net')[0]}"} | dict(zip(names, judged(name, spec), strict=True))
+        )
+    return table
+
+
 if __name__ == "__main__":
-    for section in (uniform, uct, network):
+    for section in (uniform, uct, network, solved):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(section().as_markdown(), flush=True)
