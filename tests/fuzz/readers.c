@@ -13,12 +13,24 @@ static const sim_machine machine = {.threads = 1};
 
 static void ignore(void *context, const char *file, int64_t line, const char *why) {}
 
+/* Playing costs a thousand times what parsing does, so only a few inputs go that far. */
+static bool is_played(const char *bytes, size_t size) { return tn_digest_of(bytes, size).half[0] % 512 == 0; }
+
+static void parse_games(const sim_game *game, sim_reading reading) {
+  sim_scripts scripts = {.game = game};
+  const sim_format *format = sim_format_of(reading);
+  while (format->suits(game) && format->read(&reading, &scripts)) sim_scripts_clear(&scripts);
+  sim_scripts_free(&scripts);
+}
+
 static void read_games(const sim_game *game, const char *reader, const char *bytes, size_t size) {
   tn_error error;
   sim_records *records = sim_records_create(game, &error);
   sim_path name = sim_path_of("games.%s", reader);
   sim_reading reading = {name.text, bytes, bytes + size, 1};
-  if (!sim_import_text(records, reading, &(sim_import_options){.skipped = ignore, .machine = machine}, &error) &&
+  parse_games(game, reading);
+  if (is_played(bytes, size) &&
+      !sim_import_text(records, reading, &(sim_import_options){.skipped = ignore, .machine = machine}, &error) &&
       sim_records_games(records) && sim_records_verify(records, &machine, &error)) {
     fprintf(stderr, "what was imported does not replay: %s\n", error.message);
     abort();
@@ -29,7 +41,7 @@ static void read_games(const sim_game *game, const char *reader, const char *byt
 static void read_shard(const sim_game *game, const char *bytes, size_t size) {
   tn_error error;
   sim_records *records = sim_records_load(game, bytes, size, &error);
-  if (records) sim_records_verify(records, &machine, &error);
+  if (records && is_played(bytes, size)) sim_records_verify(records, &machine, &error);
   sim_records_free(records);
 }
 
