@@ -16,8 +16,10 @@ endif()
 # These need no framework, so that they build under an emulator and on a GPU machine.
 add_subdirectory(devices)
 add_subdirectory(python)
-add_subdirectory(agents)
-add_subdirectory(fuzz)
+if(TARGET simul_commands)
+  add_subdirectory(agents)
+  add_subdirectory(fuzz)
+endif()
 
 if(NOT CRITERION_FOUND)
   message(STATUS "Criterion is missing (Debian: libcriterion-dev), so the tests are not built")
