@@ -84,7 +84,7 @@ static void access(const emitter *e, const tn_instruction *x) {
   PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, often_partial ? "_some" : "", x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
-  value(e, x->operands[0], false);
+  surround(e, "(i64)", x->operands[0], false, "");
   PRINT(", %d", x->size);
   if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE)) PRINT(", %" PRIu64, x->number);
   for (int i = 1; i < tn_lane_ops[x->op].operands; i++) {

@@ -10,9 +10,10 @@ extern const char tn_text_scalar[], tn_text_vector[], tn_text_portable[], tn_tex
 extern const char tn_text_sse2[], tn_text_avx2[], tn_text_avx512[], tn_text_neon[];
 extern const char tn_text_cuda[], tn_text_cuda_formats[];
 
-/* A multiply and an add are fused only where the graph says so, since that changes how they round. */
-/* No standard is named: the text is in the C that every GNU dialect shares with NVRTC. */
-#define COMMON_FLAGS "-O2 -ffp-contract=off -fno-strict-aliasing -fno-math-errno"
+/* A multiply and an add are fused only where the graph says so, since that changes how they round. An address may lie
+ * outside its memory, for lanes that are masked off. No standard is named: the text is in the C that every GNU dialect
+ * shares with NVRTC. */
+#define COMMON_FLAGS "-O2 -ffp-contract=off -fno-strict-aliasing -fno-strict-overflow -fno-math-errno"
 #define PRELUDE(set) {tn_text_scalar, tn_text_vector, set, tn_text_portable, tn_text_doubled, tn_text_formats}
 
 const tn_target tn_targets[] = {
@@ -26,7 +27,8 @@ const tn_target tn_targets[] = {
      COMMON_FLAGS " -mavx2 -mfma -mbmi -mbmi2",
      PRELUDE(tn_text_avx2)},
     {"cpu:sse2", {16, 16, TN_CPU_TILE}, COMMON_FLAGS " -msse2", PRELUDE(tn_text_sse2)},
-    {"cpu:neon", {16, 32, TN_CPU_TILE}, COMMON_FLAGS, PRELUDE(tn_text_neon)},
+    /* Clang would otherwise turn a comparison and a choice into FMAXNM, which differs for a signalling NaN. */
+    {"cpu:neon", {16, 32, TN_CPU_TILE}, COMMON_FLAGS " -ftrapping-math", PRELUDE(tn_text_neon)},
     {0},
 };
 

@@ -86,11 +86,16 @@ static tn_status compare_port(side *sides, const random_graph *made, int port, c
   unsigned char *expected = b->host, *found = malloc(b->bytes);
   tn_status status = tn_download(sides[0].device, expected, sides[0].rows[port], b->bytes, error);
   if (!status) status = tn_download(sides[1].device, found, sides[1].rows[port], b->bytes, error);
-  for (size_t i = 0; !status && i < b->bytes; i++)
-    if (expected[i] != found[i])
-      status = tn_fail(error, TN_INVALID, "port %d, %s in layout %d and format %d, has %02x for %02x at byte %td", port,
+  for (size_t i = 0; !status && i < b->bytes; i += sizeof(uint32_t)) {
+    uint32_t words[2] = {};
+    size_t size = b->bytes - i < sizeof *words ? b->bytes - i : sizeof *words;
+    memcpy(&words[0], found + i, size);
+    memcpy(&words[1], expected + i, size);
+    if (words[0] != words[1])
+      status = tn_fail(error, TN_INVALID, "port %d, %s in layout %d and format %d, has %08x for %08x at byte %td", port,
                        tn_label_of(made->ports[port].type, made->ports[port].shape).text, made->ports[port].layout,
-                       (int)b->value, found[i], expected[i], (ptrdiff_t)i - GUARD);
+                       (int)b->value, words[0], words[1], (ptrdiff_t)i - GUARD);
+  }
   free(found);
   return status;
 }

@@ -2,10 +2,6 @@
 include("${CMAKE_CURRENT_LIST_DIR}/generate.cmake")
 simul_all_sets(SIMUL_ALL_SETS)
 set(SIMUL_PREBUILT_SETS "${SIMUL_ALL_SETS}" CACHE STRING "Instruction sets to build kernels for; others compile on first use")
-if(CMAKE_C_COMPILER_ID STREQUAL Clang)
-  message(STATUS "Kernels from Clang 22 can be wrong, so none are built in; cc compiles them on first use")
-  set(SIMUL_PREBUILT_SETS "")
-endif()
 
 add_executable(simul-generate tools/generate/generate.c tools/generate/shipped.c)
 target_link_libraries(simul-generate PRIVATE simul_core simul_settings)
