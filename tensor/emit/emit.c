@@ -75,18 +75,47 @@ static bool select_or_zero(const emitter *e, const tn_instruction *x) {
   return true;
 }
 
+/* So is the lesser or greater of two words, in lanes of 32 bits. */
+static bool select_extreme(const emitter *e, const tn_instruction *x) {
+  const tn_instruction *test = &e->code->at[x->operands[0]];
+  if (x->op != TN_LANE_SELECT || !test->varying || e->code->lane_bits != 32 ||
+      (test->op != TN_LANE_LT && test->op != TN_LANE_LT_SMALL))
+    return false;
+  bool lesser = test->operands[0] == x->operands[1];
+  if (test->operands[!lesser] != x->operands[1] || test->operands[lesser] != x->operands[2]) return false;
+  surround(e, lesser ? "v_min(" : "v_max(", x->operands[1], true, ", ");
+  surround(e, "", x->operands[2], true, ")");
+  return true;
+}
+
 static char kind_of(const tn_instruction *x) { return (char)(x->doubled ? 'd' : x->varying ? 'v' : 's'); }
 
+/* How many lanes a store fills, if those are always the first few of a whole vector. */
+static int leading_lanes(const tn_code *code, const tn_instruction *x) {
+  const tn_instruction *mask = &code->at[x->operands[1]];
+  bool leading = code->wide && code->vectors && x->op == TN_LANE_STORE && x->number * 8 == (uint64_t)code->lane_bits &&
+                 x->size * 8 == code->lane_bits && mask->op == TN_LANE_LT_SMALL &&
+                 code->at[mask->operands[0]].op == TN_LANE_INDEX && tn_code_is_constant(code, mask->operands[1]) &&
+                 code->at[mask->operands[1]].number < (uint64_t)code->lanes;
+  return leading ? (int)code->at[mask->operands[1]].number : 0;
+}
+
 static void access(const emitter *e, const tn_instruction *x) {
+  int leading = leading_lanes(e->code, x);
   bool often_partial = e->code->wide && x->varying &&
                        (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE || x->op == TN_LANE_SCATTER) &&
                        !tn_code_is_constant(e->code, x->operands[1]);
-  PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, often_partial ? "_some" : "", x->memory);
+  PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function,
+        leading         ? "_first"
+        : often_partial ? "_some"
+                        : "",
+        x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
   surround(e, "(i64)", x->operands[0], false, "");
   PRINT(", %d", x->size);
-  if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE)) PRINT(", %" PRIu64, x->number);
+  if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE))
+    PRINT(", %" PRIu64, leading ? (uint64_t)leading : x->number);
   for (int i = 1; i < tn_lane_ops[x->op].operands; i++) {
     PRINT(", ");
     value(e, x->operands[i], x->varying && (x->op != TN_LANE_STREAM || i > 1));
@@ -133,7 +162,7 @@ static void expression(emitter *e, const tn_instruction *x) {
   case TN_LANE_LEAD: surround(e, "v_lead(", x->operands[0], true, ")"); break;
   case TN_LANE_SHUFFLE: shuffle(e, x); break;
   default:
-    if (!select_or_zero(e, x)) arithmetic(e, x);
+    if (!select_or_zero(e, x) && !select_extreme(e, x)) arithmetic(e, x);
   }
 }
 

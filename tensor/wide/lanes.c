@@ -43,28 +43,32 @@ static tn_lane one_lane(tn_puller *w, tn_address aside, tn_lane lane) {
   return tn_code_load(w->code, aside);
 }
 
-tn_lane_turn tn_begin_each_lane(tn_puller *w, const tn_point *point, tn_stretch *run, tn_lane *outer) {
-  tn_lane_turn turn = {*point, .exists = point->lanes};
-  tn_address aside[TN_DIMENSIONS] = {}, mask = {}, begin = {}, end = {};
-  int64_t steps[TN_DIMENSIONS];
+tn_lanes_apart tn_take_lanes_apart(tn_puller *w, const tn_point *point, tn_stretch run) {
+  tn_lanes_apart all = {*point, run};
   for (int d = 0; d < TN_DIMENSIONS; d++) {
-    tn_coordinate place = *tn_along_dimension(&turn.point, d);
-    if (!tn_at_is_even(w, &place, &steps[d]) || place.scattered) aside[d] = set_aside(w, tn_at_lane_value(w, place));
+    tn_coordinate place = *tn_along_dimension(&all.point, d);
+    if (!tn_at_is_even(w, &place, &all.steps[d]) || place.scattered)
+      all.places[d] = set_aside(w, tn_at_lane_value(w, place));
   }
-  if (w->code->at[point->lanes].varying) mask = set_aside(w, tn_lower_cast(w->code, point->lanes, TN_BOOL, TN_U8));
-  if (w->code->at[run->begin].varying) begin = set_aside(w, run->begin);
-  if (w->code->at[run->end].varying) end = set_aside(w, run->end);
-  tn_coordinate lane = tn_begin_run(w, tn_whole_run(w, w->code->lanes), 1, outer);
-  turn.lane = tn_at_lane_value(w, lane);
+  if (w->code->at[point->lanes].varying) all.mask = set_aside(w, tn_lower_cast(w->code, point->lanes, TN_BOOL, TN_U8));
+  if (w->code->at[run.begin].varying) all.begin = set_aside(w, run.begin);
+  if (w->code->at[run.end].varying) all.end = set_aside(w, run.end);
+  return all;
+}
+
+tn_lane_turn tn_one_lane(tn_puller *w, const tn_lanes_apart *all, tn_coordinate lane) {
+  tn_lane_turn turn = {all->point, all->run, all->point.lanes};
+  tn_lane index = tn_at_lane_value(w, lane);
   for (int d = 0; d < TN_DIMENSIONS; d++) {
     tn_coordinate *place = tn_along_dimension(&turn.point, d),
                   base = {.multiple = place->multiple, .base = place->base};
     base = tn_at_sum(w, base, tn_at_constant(w, place->fixed[0]), 1);
-    *place = aside[d].size ? tn_at_value(w, one_lane(w, aside[d], turn.lane), 1) : tn_at_sum(w, base, lane, steps[d]);
+    *place = all->places[d].size ? tn_at_value(w, one_lane(w, all->places[d], index), 1)
+                                 : tn_at_sum(w, base, lane, all->steps[d]);
   }
-  if (begin.size) run->begin = one_lane(w, begin, turn.lane);
-  if (end.size) run->end = one_lane(w, end, turn.lane);
-  if (mask.size) turn.exists = BY(NE, one_lane(w, mask, turn.lane), 0);
+  if (all->begin.size) turn.run.begin = one_lane(w, all->begin, index);
+  if (all->end.size) turn.run.end = one_lane(w, all->end, index);
+  if (all->mask.size) turn.exists = BY(NE, one_lane(w, all->mask, index), 0);
   turn.point.lanes = tn_code_truth(w->code, true);
   return turn;
 }

@@ -30,13 +30,16 @@ void tn_require(tn_puller *w, tn_point *point, tn_lane condition) {
   *mask = OP(AND, *mask, condition);
 }
 
+static bool is_far(const tn_node *node) {
+  return node->op == TN_OP_INPUT &&
+         (node->per_item || tn_has_any_length(node->shape) || tn_item_bytes(node) > TN_NEAR_BYTES);
+}
+
 /* Left to itself, a processor asks for too little memory ahead of masked loads and short loops. */
 static tn_lane load(tn_puller *w, const tn_node *node, const tn_point *p) {
   enum { AHEAD = 4096 };
   tn_address address = tn_address_of(w, node, p);
-  bool large = node->op == TN_OP_INPUT &&
-               (node->per_item || tn_has_any_length(node->shape) || tn_item_bytes(node) > TN_NEAR_BYTES);
-  if (w->reading_ahead && large && address.stride == (uint64_t)address.size) tn_prefetch(w, address, AHEAD);
+  if (w->reading_ahead && is_far(node) && address.stride == (uint64_t)address.size) tn_prefetch(w, address, AHEAD);
   return tn_lower_loaded(w->code, node->type, tn_code_load(w->code, address));
 }
 
@@ -152,6 +155,25 @@ static tn_lanes pull_across(tn_puller *w, const tn_node *node, tn_points *points
   return tn_pull(w, node->operands[0], &from);
 }
 
+/* Asks for the same part of the row that a later index will take. */
+static void prefetch_rows(tn_puller *w, const tn_node *node, const tn_points *where, const tn_points *from) {
+  enum { AHEAD = 24 };
+  const tn_node *table = tn_operand(w->graph, node, 0);
+  tn_shape indices = tn_operand(w->graph, node, 1)->shape;
+  if (node->op != TN_OP_TAKE || indices.rank != 1 || !is_far(table) || tn_layout_of(table) != TN_SHARED ||
+      tn_point_varies(w, where->at))
+    return;
+  tn_point later = *where->at;
+  later.at[0] = tn_at_sum(w, later.at[0], tn_at_constant(w, AHEAD), 1);
+  tn_require(w, &later, tn_at_below(w, later.at[0], indices.extent[0]));
+  tn_lane index = tn_pull_one(w, node->operands[1], later);
+  EACH_POINT (i, from) {
+    tn_point cell = from->at[i];
+    cell.at[0] = tn_at_value(w, index, 1);
+    tn_prefetch(w, tn_address_of(w, table, &cell), 0);
+  }
+}
+
 /* TAKE and PICK. */
 static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *points) {
   tn_shape source = tn_operand(w->graph, node, 0)->shape;
@@ -167,6 +189,7 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
     shown.at[i] = OP(LT, index.at[i], tn_extent(w, source.extent[axis]));
   }
   bool was_ahead = w->reading_ahead;
+  if (was_ahead) prefetch_rows(w, node, &where, &from);
   w->reading_ahead = false;
   tn_lanes chosen = pull_where(w, node->operands[0], &from, &shown, NULL);
   w->reading_ahead = was_ahead;

@@ -141,32 +141,69 @@ static tn_lane fold_one_cell(tn_puller *w, totals t, const tn_point *point) {
   return tn_code_add(w->code, (tn_instruction){TN_LANE_LEAD, {total}, .maybe = tn_type_mask(t.type)});
 }
 
-/* Where each lane has a cell of its own, they are taken in turn. Their vectors are then folded in pairs, which takes a
- * quarter of the work of folding each alone. */
-static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
-  int lanes = w->code->lanes;
-  int folded = tn_new_vectors(w, lanes);
-  tn_lane outer, zero = WORD(0);
-  tn_point base = *point;
-  tn_stretch run = locate(w, t.node, &base);
-  tn_lane_turn turn = tn_begin_each_lane(w, point, &run, &outer);
+/* Folding vectors in pairs takes a quarter of the work of folding each alone. Lane i of the result is all of vector i.
+ */
+static tn_lane fold_in_pairs(tn_puller *w, const totals *t, tn_lanes all) {
+  for (int half = w->code->lanes / 2; half; half /= 2)
+    for (int i = 0; i < half; i++) {
+      tn_lane lower = tn_shuffle(w, all.at[i], all.at[i + half], ~half, 0, half);
+      tn_lane upper = tn_shuffle(w, all.at[i], all.at[i + half], ~half, half, half);
+      all.at[i] = tn_lower_binary(w->code, t->op, t->type, lower, upper);
+    }
+  return all.at[0];
+}
+
+static tn_lane fold_lanes_in_turn(tn_puller *w, totals t, const tn_lanes_apart *cells) {
+  int folded = tn_new_vectors(w, w->code->lanes);
+  tn_lane outer;
+  tn_coordinate lane = tn_begin_run(w, tn_whole_run(w, w->code->lanes), 1, &outer);
+  tn_lane_turn turn = tn_one_lane(w, cells, lane);
+  tn_address place = tn_vector_at(w, folded, tn_at_lane_value(w, lane));
   locate(w, t.node, &turn.point);
-  if (!tn_code_is(w->code, turn.exists, true)) tn_code_store(w->code, tn_vector_at(w, folded, turn.lane), zero);
+  if (!tn_code_is(w->code, turn.exists, true)) tn_code_store(w->code, place, WORD(0));
   tn_code_region(w->code, turn.exists);
-  tn_lane vector = fold_to_vector(w, t, turn.point, run);
-  tn_code_store(w->code, tn_vector_at(w, folded, turn.lane), vector);
+  tn_code_store(w->code, place, fold_to_vector(w, t, turn.point, turn.run));
   tn_code_close(w->code);
   tn_end_run(w, outer);
   tn_lanes all = {};
-  for (int i = 0; i < lanes; i++)
+  for (int i = 0; i < w->code->lanes; i++)
     all.at[i] = BY(AND, tn_code_load(w->code, tn_vector_at(w, folded, WORD(i))), tn_type_mask(t.type));
-  for (int half = lanes / 2; half; half /= 2)
-    for (int i = 0; i < half; i++) {
-      tn_lane lower = tn_shuffle(w, all.at[i], all.at[i + half], ~half, 0, half);
-      all.at[i] =
-          tn_lower_binary(w->code, t.op, t.type, lower, tn_shuffle(w, all.at[i], all.at[i + half], ~half, half, half));
-    }
-  return all.at[0];
+  return fold_in_pairs(w, &t, all);
+}
+
+/* Rows that each fit in one vector need no loops. */
+static tn_lane fold_short_rows(tn_puller *w, totals t, const tn_lanes_apart *cells) {
+  tn_lanes all = {};
+  for (int i = 0; i < w->code->lanes; i++) {
+    tn_lane_turn turn = tn_one_lane(w, cells, tn_at_constant(w, i));
+    locate(w, t.node, &turn.point);
+    tn_points points =
+        tn_lanes_along(w, &turn.point, tn_axis_of(t.node), turn.run, tn_at_value(w, turn.run.begin, 1), w->code->lanes);
+    t.variables.at[0] = new_total(w, &t, true);
+    w->reading_ahead = !i;
+    add_terms(w, &t, &points, &(tn_lanes){{points.at->lanes}});
+    all.at[i] = tn_code_read(w->code, t.variables.at[0]);
+  }
+  return fold_in_pairs(w, &t, all);
+}
+
+/* Each lane has a cell of its own. The code for short rows is repeated for each, so only a small kernel has it. */
+static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
+  enum { FEW_NODES = 12 };
+  tn_point base = *point;
+  tn_stretch run = locate(w, t.node, &base);
+  tn_lanes_apart cells = tn_take_lanes_apart(w, point, run);
+  if (!cells.end.size || cells.mask.size || w->graph->count > FEW_NODES) return fold_lanes_in_turn(w, t, &cells);
+  tn_lane total = new_total(w, &t, true);
+  tn_lane length = BY(AND, OP(SUB, run.end, run.begin), UINT32_MAX);
+  tn_lane any_long = tn_code_any(w->code, OP(LT, WORD(w->code->lanes), length));
+  for (int is_long = 0; is_long < 2; is_long++) {
+    tn_code_region(w->code, is_long ? any_long : tn_code_not(w->code, any_long));
+    tn_code_expect(w->code, (2 * run.expected > w->code->lanes) == is_long);
+    tn_code_assign(w->code, total, (is_long ? fold_lanes_in_turn : fold_short_rows)(w, t, &cells));
+    tn_code_close(w->code);
+  }
+  return tn_code_read(w->code, total);
 }
 
 /* Runs that differ go side by side, for as long as any of them lasts. */

@@ -137,13 +137,22 @@ void tn_load_turned(tn_puller *w, const tn_node *input, const tn_point *points, 
 int tn_new_vectors(tn_puller *w, int count);
 tn_address tn_vector_at(tn_puller *w, int vectors, tn_lane index);
 
-/* One lane of a point, as a point that is the same in every lane. */
+/* A point and a run, set aside so that each lane can be read alone. */
+typedef struct tn_lanes_apart {
+  tn_point point;
+  tn_stretch run;
+  tn_address places[TN_DIMENSIONS], mask, begin, end;
+  int64_t steps[TN_DIMENSIONS];
+} tn_lanes_apart;
+tn_lanes_apart tn_take_lanes_apart(tn_puller *w, const tn_point *point, tn_stretch run);
+
+/* One lane of those, the same in every lane. */
 typedef struct tn_lane_turn {
   tn_point point;
-  tn_lane lane, exists;
+  tn_stretch run;
+  tn_lane exists;
 } tn_lane_turn;
-/* Opens a loop over them, to be ended by tn_end_run(), and narrows `run` to the lane too. */
-tn_lane_turn tn_begin_each_lane(tn_puller *w, const tn_point *point, tn_stretch *run, tn_lane *outer);
+tn_lane_turn tn_one_lane(tn_puller *w, const tn_lanes_apart *all, tn_coordinate lane);
 
 /* ---- Writers (write.c, rows.c, sparse.c). The points are those of one unit. ---- */
 

@@ -74,7 +74,10 @@ static void spread_lanes(tn_puller *w, tn_point *p, int vector, tn_lane remainin
   if (!remaining || (tn_code_is_constant(w->code, remaining) &&
                      w->code->at[remaining].number > (uint64_t)cell.fixed[w->code->lanes - 1]))
     return;
-  tn_require(w, p, OP(LT_SMALL, tn_at_lane_value(w, cell), remaining));
+  tn_require(w, p,
+             tn_code_is_constant(w->code, remaining)
+                 ? OP(LT_SMALL, tn_code_given(w->code, TN_LANE_INDEX, 0), BY(SUB, remaining, (uint64_t)cell.fixed[0]))
+                 : OP(LT_SMALL, tn_at_lane_value(w, cell), remaining));
   if (!tn_at_varies(w, place)) tn_require(w, p, OP(LT, WORD(cell.fixed[0]), remaining));
 }
 
@@ -91,14 +94,15 @@ static tn_coordinate row_of_block(tn_puller *w, tn_coordinate first, int row) {
   return moved ? tn_at_sum(w, first, tn_at_constant(w, row), 1) : first;
 }
 
+/* A row's vectors are neighbours, so that what they share is in a register only briefly. */
 static void write_block(tn_puller *w, tn_point base, int vectors, tn_lane remaining) {
   const tn_geometry *g = w->geometry;
   tn_points points = tn_new_points(w, g->rows * vectors);
   EACH_POINT (i, &points) {
     tn_point *p = &points.at[i];
     *p = base;
-    if (g->rows > 1) *tn_along_dimension(p, g->row) = row_of_block(w, *tn_along_dimension(&base, g->row), i % g->rows);
-    if (g->lanes != TN_NO_DIMENSION) spread_lanes(w, p, i / g->rows, remaining);
+    if (g->rows > 1) *tn_along_dimension(p, g->row) = row_of_block(w, *tn_along_dimension(&base, g->row), i / vectors);
+    if (g->lanes != TN_NO_DIMENSION) spread_lanes(w, p, i % vectors, remaining);
   }
   writers[g->form](w, &points);
 }

@@ -67,6 +67,8 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
   __builtin_memcpy(to, &narrow, 4 * (unsigned long)size);
 }
 #else
+#define v_min(a, b) ((word)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
+#define v_max(a, b) ((word)_mm256_max_epu32((__m256i)(a), (__m256i)(b)))
 #define v_sum_bytes(a) \
   ((word)_mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(a), _mm256_set1_epi8(1)), _mm256_set1_epi16(1)))
 

@@ -26,6 +26,8 @@
 #define v_lt_small v_lt
 #define v_select(m, a, b) ((word)BY_WIDTH(_mm512_mask_mov_epi32, _mm512_mask_mov_epi64)(Z(b), m, Z(a)))
 
+#define v_min(a, b) ((word)_mm512_min_epu32(Z(a), Z(b)))
+#define v_max(a, b) ((word)_mm512_max_epu32(Z(a), Z(b)))
 #define v_keep(m, a) ((word)BY_WIDTH(_mm512_maskz_mov_epi32, _mm512_maskz_mov_epi64)(m, Z(a)))
 #define v_drop(m, a) v_select(m, v_splat(0), a)
 
@@ -83,6 +85,8 @@ INLINE void v_store_adjacent(u8 *to, int size, MASK_TYPE m, word value) {
   else if (size == 2) BY_WIDTH(_mm512_mask_cvtepi32_storeu_epi16, _mm512_mask_cvtepi64_storeu_epi16)(to, m, Z(value));
   else _mm512_mask_cvtepi64_storeu_epi32(to, (__mmask8)m, Z(value));
 }
+
+#define v_store_first(to, size, count, m, value) v_store_adjacent(to, size, m, value)
 
 #define expand_to_bytes(bits) ((bytes)_mm512_maskz_mov_epi8(bits, _mm512_set1_epi8(1)))
 #define expand_to_halves(bits, one) ((bytes)_mm512_maskz_mov_epi16((__mmask32)(bits), _mm512_set1_epi16((short)(one))))

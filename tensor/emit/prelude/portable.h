@@ -35,6 +35,11 @@ typedef MASK_TYPE mask;
 #define v_lt_small(a, b) ((word)((signed_word)(a) < (signed_word)(b)))
 #endif
 
+#ifndef v_min
+#define v_min(a, b) v_select(v_lt(a, b), a, b)
+#define v_max(a, b) v_select(v_lt(b, a), a, b)
+#endif
+
 #ifndef v_feq
 #define COMPARE_FLOATS(a, relation, b)             \
   BY_WIDTH((word)((floats)(a)relation(floats)(b)), \
@@ -243,6 +248,13 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
   ((stride) == (size) && MASKS_SIZE(size) ? v_load_adjacent(from, size, m) : v_load(from, size, stride, m))
 #define v_store_some(to, size, stride, m, value) \
   ((stride) == (size) && MASKS_SIZE(size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
+
+/* And where it is known to be the first few lanes. AMD's masked stores are slow without AVX-512. */
+#ifndef v_store_first
+INLINE void v_store_first(u8 *to, int size, int count, mask m, word value) {
+  __builtin_memcpy(to, &value, (unsigned long)size * (unsigned long)count);
+}
+#endif
 
 /* An output too large for the caches need not be read into them first. Memory from malloc() suits only the narrowest
  * of the instructions that pass them by. */
