@@ -2,7 +2,10 @@
 
 import ctypes
 from sys import getrefcount
+from types import SimpleNamespace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ._arrays import Place
 from ._c import DTYPES, c, from_shape
@@ -65,21 +68,25 @@ class Pool:
         return ctypes.byref(self.structure(format=self.format, legal_format=self.legal_format, **addresses))
 
     def take(self) -> "Buffers":
+        """The caller most often holds the last record, which the first test finds cheaply."""
         for buffers in self.pool:
-            if list(map(getrefcount, buffers.watched)) == buffers.idle:
+            if getrefcount(buffers.step) == buffers.idle_step and sum(map(getrefcount, buffers.watched)) == buffers.idle:
                 return buffers
         kept = self.pool.pop(0).unused() if len(self.pool) == POOLED else {}
-        buffers = Buffers(
-            self, {name: kept[name] if name in kept else self.place.empty(*kind) for name, kind in self.kinds.items()}
-        )
+        buffers = Buffers(self, {name: kept[name] if name in kept else self._array(name) for name in self.kinds})
         del kept
-        buffers.idle = list(map(getrefcount, buffers.watched))
+        buffers.note_idle()
         self.pool.append(buffers)
         return buffers
 
+    def _array(self, name: str) -> Any:
+        """Its base is no array, so NumPy makes every view refer to the array itself."""
+        memory = self.place.empty(*self.kinds[name])
+        return np.asarray(SimpleNamespace(__array_interface__=memory.__array_interface__, memory=memory))
+
     def given(self, buffers: "Buffers", count: int | None = None) -> Any:
         """The record for the caller, of the first `count` entries."""
-        if not self.place.converts and count is None:
+        if count is None and not self.place.converts:
             return buffers.step
         arrays = buffers.arrays.items()
         return self.record(**{name: self.place.give(array[:count], self.kinds[name][1]) for name, array in arrays})
@@ -127,17 +134,18 @@ class Outputs(Pool):
 
 
 class Buffers:
-    """One step's arrays. A view refers to an array's base rather than to the array, so both are watched."""
+    """One step's arrays, and how many references they have while no caller holds one."""
 
     def __init__(self, outputs: Pool, arrays: dict[str, Any]) -> None:
-        self.arrays, self.step = arrays, outputs.record(**arrays)
+        self.arrays, self.step, self.watched = arrays, outputs.record(**arrays), tuple(arrays.values())
         self.pointers = outputs.pointers({name: array.ctypes.data for name, array in arrays.items()})
-        self.watched = [*arrays.values(), *(array.base for array in arrays.values()), self.step]
-        self.idle: list[int] = []
+
+    def note_idle(self) -> None:
+        self.idle_step, self.idle_each = getrefcount(self.step), list(map(getrefcount, self.watched))
+        self.idle = sum(self.idle_each)
 
     def unused(self) -> dict[str, Any]:
-        free = [now == idle for now, idle in zip(list(map(getrefcount, self.watched)), self.idle, strict=True)]
-        count = len(self.arrays)
-        return {
-            name: self.arrays[name] for i, name in enumerate(self.arrays) if free[i] and free[count + i] and free[-1]
-        }
+        if getrefcount(self.step) != self.idle_step:
+            return {}
+        counts = zip(self.arrays, list(map(getrefcount, self.watched)), self.idle_each, strict=True)
+        return {name: self.arrays[name] for name, now, idle in counts if now == idle}

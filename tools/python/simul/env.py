@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Guarded, Place, View
-from ._c import WORD, Handle, c, call, encoded, exception, fitting, owned_bytes
+from ._c import WORD, Handle, c, call, encoded, exception, fitting, library, owned_bytes
 from ._inputs import Inputs
 from ._outputs import Outputs, Step
 from ._picture import Board
@@ -16,6 +16,7 @@ from .game import Game, as_game
 from .records import Records
 
 INT32 = np.dtype(np.int32)
+STEP = library["sim_batch_step"]  # without argtypes, whose checks would double the cost of the call
 FEW_ACTIONS = 16384  # which are copied in less time than their address is found
 
 
@@ -74,7 +75,8 @@ class Env(Guarded):
             call(c.sim_batch_record, self._handle)
             call(c.sim_batch_restart, self._handle, start[0], None)
         self._error = c.tn_error()
-        self._actions = np.empty(self._size if self._size <= FEW_ACTIONS and not self._place.on_gpu else 0, np.int32)
+        self._copied_shape = (self._size,) if self._size <= FEW_ACTIONS and not self._place.on_gpu else None
+        self._actions = np.empty(self._copied_shape or 0, np.int32)
         self._fast = self._handle._as_parameter_, ctypes.c_void_p(self._actions.ctypes.data), ctypes.byref(self._error)
 
     @property
@@ -141,23 +143,19 @@ class Env(Guarded):
     def step(self, actions: Any, *, mask: Any = None, chance: Any = None, out: Step | None = None) -> Step:
         """Plays an action in every slot, or in those of `mask`. `chance` forces outcomes, with -1 to draw as usual.
         With `out`, the results are written over that record's arrays."""
-        own = self._actions
         with self.lock:
             if (
                 type(actions) is np.ndarray
                 and actions.dtype is INT32
-                and actions.shape == own.shape
-                and own.size
-                and mask is None
-                and chance is None
-                and out is None
+                and actions.shape == self._copied_shape
+                and mask is chance is out is None
             ):
-                own[...] = actions
-                buffers = self._outputs.take()
-                batch, address, error = self._fast
-                if c.sim_batch_step(batch, address, buffers.pointers, error):
+                self._actions[...] = actions
+                outputs, (batch, address, error) = self._outputs, self._fast
+                buffers = outputs.take()
+                if STEP(batch, address, buffers.pointers, error):
                     raise exception(self._error)
-                step: Step = self._outputs.given(buffers)
+                step: Step = outputs.given(buffers)
             else:
                 chosen = None if mask is None else self._input("mask", mask, "bool")
                 step = self._advance(
