@@ -56,6 +56,9 @@ static inline bool sim_looks_ahead(const sim_agent *agent) {
   return agent->kind < SIM_RANDOM && agent->kind != SIM_POLICY;
 }
 
+/* The largest batch that fits in some memory together with the agent (chooser.c). */
+int64_t sim_agent_most_slots(const sim_agent *agent, uint64_t memory);
+
 /* probe.c */
 tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error);
 

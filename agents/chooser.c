@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* On the CPU, a search is fastest while the tops of its trees stay in the cache. */
-enum { SEARCHED_PER_THREAD = 128, SHOWN_AT_ONCE = 1024, USUAL_MEMORY = 1 << 30, SLOTS_PER_MULTIPROCESSOR = 256 };
+enum { SHOWN_AT_ONCE = 1024, USUAL_MEMORY = 1 << 30, SLOTS_PER_MULTIPROCESSOR = 256 };
 
 TN_ROUTINE(dictate, dictate_job, 1024, SIM_SEARCH_TEXTS);
 
@@ -29,7 +28,7 @@ static uint64_t all_bytes(const sim_agent *agent, int64_t size) {
   return sim_batch_bytes(agent->game, size) + sim_agent_bytes(agent, size);
 }
 
-static int64_t most_that_fits(const sim_agent *agent, uint64_t memory) {
+int64_t sim_agent_most_slots(const sim_agent *agent, uint64_t memory) {
   int64_t fits = 0;
   for (int64_t step = 1 << 24; step; step /= 2)
     if (all_bytes(agent, fits + step) <= memory) fits += step;
@@ -40,12 +39,12 @@ int64_t sim_agent_batch(const sim_agent *agent, const sim_machine *machine) {
   tn_device *device = tn_device_open(&(tn_device_options){machine->device, machine->threads}, NULL);
   if (!device) return 1;
   bool on_host = tn_device_is_host(device);
-  int64_t size = (int64_t)tn_device_threads(device) * (on_host ? SEARCHED_PER_THREAD : SLOTS_PER_MULTIPROCESSOR);
+  int64_t size = (int64_t)tn_device_threads(device) * (on_host ? SIM_TREES_PER_THREAD : SLOTS_PER_MULTIPROCESSOR);
   uint64_t memory = tn_device_capacity(device) / 2;
   tn_device_close(device);
   if (agent->callbacks.answer && on_host) size = SHOWN_AT_ONCE;
   memory = machine->memory ? SIM_LEAST(memory, machine->memory) : on_host ? SIM_LEAST(memory, USUAL_MEMORY) : memory;
-  return SIM_MOST(SIM_LEAST(size, most_that_fits(agent, memory)), 1);
+  return SIM_MOST(SIM_LEAST(size, sim_agent_most_slots(agent, memory)), 1);
 }
 
 static tn_status open_chooser(sim_chooser *c, sim_purpose purpose, tn_error *error) {
@@ -54,18 +53,18 @@ static tn_status open_chooser(sim_chooser *c, sim_purpose purpose, tn_error *err
   if (c->agent->game != runner->game)
     return tn_fail(error, TN_INVALID, "the agent was made for another game than the batch's");
   if ((unsigned)purpose > SIM_TO_ANALYZE) return tn_fail(error, TN_INVALID, "there is no purpose %d", (int)purpose);
-  if (size > most_that_fits(c->agent, runner->memory))
+  if (size > sim_agent_most_slots(c->agent, runner->memory))
     return tn_fail(
         error, TN_NO_MEMORY,
         "this agent needs %.6g MB for a batch of %lld, but only %.6g MB may be used; a batch of %lld would fit",
         (double)all_bytes(c->agent, 1024) / 1024e6 * (double)size, (long long)size, (double)runner->memory / 1e6,
-        (long long)most_that_fits(c->agent, runner->memory));
+        (long long)sim_agent_most_slots(c->agent, runner->memory));
   c->wanted = sim_pool_twins(&c->pool, (size_t)size);
   c->reasons = sim_pool_twins(&c->pool, (size_t)size);
   c->sampled = SIM_ON_DEVICE(&c->pool, int32_t, size);
   TN_TRY(sim_pool_status(&c->pool, error));
-  TN_TRY(sim_evaluator_open(&c->evaluator, c->agent, runner, size, error));
-  return c->agent->kind < SIM_RANDOM ? sim_search_open(&c->search, &c->evaluator, c->batch, purpose, error) : TN_OK;
+  return c->agent->kind < SIM_RANDOM ? sim_search_open(&c->search, c->agent, c->batch, purpose, error)
+                                     : sim_evaluator_open(&c->evaluator, c->agent, runner, size, error);
 }
 
 sim_chooser *sim_chooser_create(const sim_agent *agent, sim_batch *batch, sim_purpose purpose, tn_error *error) {

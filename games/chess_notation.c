@@ -81,17 +81,22 @@ static bool means(const sim_fields *position, int action, const char *typed) {
 
 /* Every way to write a move but castling ends with the square that is reached. */
 static int shortlist(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely) {
-  int size = size_of(position), planes = sim_chess_planes(size), end = (int)strlen(typed), kept = 0;
+  int size = size_of(position), planes = sim_chess_planes(size), end = (int)strlen(typed), near = 0, kept = 0;
   while (end > 1 && !(typed[end - 1] >= '1' && typed[end - 1] <= '8')) end--;
   int file = end > 1 ? tolower((unsigned char)typed[end - 2]) - 'a' : -1, rank = end > 1 ? typed[end - 1] - '1' : 0;
   if (*position->to_play) rank = size - 1 - rank;
+  if (file < 0 || file >= size) return memcpy(likely, legal, (size_t)count * sizeof *legal), count;
   for (int i = 0; i < count; i++) {
     unsigned square = (unsigned)legal[i] / (unsigned)planes;
     int right = file - (int)(square / (unsigned)size), forward = rank - (int)(square % (unsigned)size);
-    bool reaches = !right | !forward | (abs(right) == abs(forward)) | (abs(right * forward) == 2);
-    tn_offset step = reaches ? sim_chess_step(size, legal[i] - (int)square * planes) : (tn_offset){};
-    likely[kept] = legal[i];
-    kept += file < 0 || file >= size || (step.rows == right && step.columns == forward);
+    likely[near] = legal[i];
+    near += !right | !forward | (abs(right) == abs(forward)) | (abs(right * forward) == 2);
+  }
+  for (int i = 0; i < near; i++) {
+    int square = likely[i] / planes;
+    tn_offset step = sim_chess_step(size, likely[i] % planes);
+    likely[kept] = likely[i];
+    kept += (square / size + step.rows == file) & (square % size + step.columns == rank);
   }
   return kept;
 }

@@ -2,6 +2,7 @@
  * On the CPU each thread has a table of its own, and never waits for another, unless a callback needs whole batches. */
 #include "agents/play/table.h"
 
+#include "engine/batch/shift.h"
 #include "engine/records/records.h"
 #include "tensor/runtime/routine.h"
 
@@ -59,8 +60,7 @@ static int64_t batch_size(const sim_schedule *s) {
     const sim_agent *agent = s->lineup.agents[i];
     if (!s->options.batch) size = SIM_LEAST(size, sim_agent_batch(agent, &share));
     size = (int64_t)SIM_LEAST((uint64_t)size, SIM_LEAST(s->options.games, 1 << 24));
-    while (share.memory && size > 1 && sim_agent_bytes(agent, size) + sim_batch_bytes(agent->game, size) > share.memory)
-      size -= (size + 7) / 8;
+    if (share.memory) size = SIM_LEAST(size, SIM_MOST(sim_agent_most_slots(agent, share.memory), 1));
   }
   return size;
 }
@@ -212,7 +212,7 @@ static tn_status count_tables(const sim_schedule *s, int64_t size, int *tables, 
   tn_device *device =
       tn_device_open(&(tn_device_options){s->options.machine.device, s->options.machine.threads}, error);
   if (!device) return error->status;
-  *tables = tn_device_is_host(device) ? (int)SIM_LEAST(tn_device_threads(device), size) : 1;
+  *tables = (int)SIM_LEAST(sim_workers_of(device), size);
   for (int i = 0; i < s->lineup.count; i++)
     if (s->lineup.agents[i]->callbacks.answer) *tables = 1;
   tn_device_close(device);

@@ -6,6 +6,7 @@
 
 #define TINY 1e-37f
 #define VAST 1e30f
+#define ROUNDER 12582912.0f /* adding this leaves the nearest integer in the low bits */
 
 INLINE float least(float a, float b) { return a < b ? a : b; }
 INLINE float most(float a, float b) { return a > b ? a : b; }
@@ -15,10 +16,10 @@ INLINE bool is_finite(float x) { return (as_bits(x) & 0x7f800000) != 0x7f800000;
 /* For x up to 0, within two parts in ten million. It is never less than TINY. */
 INLINE float exp_of(float x) {
   x = most(x, -85.0f);
-  const int twos = (int)(x * 1.44269504f - 0.5f);
-  const float r = x - (float)twos * 0.693359375f + (float)twos * 2.12194440e-4f, square = r * r;
+  const float shifted = x * 1.44269504f + ROUNDER, twos = shifted - ROUNDER;
+  const float r = x - twos * 0.693359375f + twos * 2.12194440e-4f, square = r * r;
   const float high = 1.0f / 24 + r * (1.0f / 120) + square * (1.0f / 720);
-  return (1 + r + square * (0.5f + r * (1.0f / 6) + square * high)) * as_float((u32)(twos + 127) << 23);
+  return (1 + r + square * (0.5f + r * (1.0f / 6) + square * high)) * as_float(((u32)as_bits(shifted) + 127) << 23);
 }
 
 /* For a normal x above 0. With x = 2^n m, log m is twice the inverse tanh of (m - 1) / (m + 1). */

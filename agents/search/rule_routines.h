@@ -77,8 +77,8 @@ INLINE improvement improve(grove g, node *n, float c, u32 actions) {
     most_visits = e->visits > most_visits ? e->visits : most_visits;
     tried++;
   }
-  const float visits = (float)(int)n->visits,
-              mixed = (n->value + visits * (weighted / most(priors, TINY))) / (visits + 1);
+  const float visits = (float)(int)n->visits, share = 1 / (visits + 1);
+  const float mixed = n->value * share + weighted * (visits * share / most(priors, TINY));
   if (tried < actions) low = least(low, mixed), high = most(high, mixed);
   const improvement made = {(GUMBEL_VISITS + (float)(int)most_visits) * c / most(high - low, NARROWEST_RANGE), high,
                             least(mixed, high), priors};
@@ -104,7 +104,7 @@ INLINE u32 choose_by_policy(grove g, node *n, float c, u32 actions) {
   const float factor = n->opened < n->count ? exp_of(bonus(by, g, n, n->opened)) : 0;
   float sum = factor * most(1 - by.tried_priors, untried), weights[REMEMBERED];
   for (u32 i = n->opened; i--;) sum += weights[i % REMEMBERED] = improved_weight(by, g, n, i);
-  const float each_visit = sum / (float)(int)(n->visits + 1);
+  const float each_visit = sum * (1 / ((float)(int)n->visits + 1));
   float best = n->opened < n->count ? factor * untried : -VAST;
   u32 chosen = n->opened;
   for (u32 i = 0; i < n->opened; i++) {

@@ -1,28 +1,23 @@
-/* Every tree runs one simulation at a time, all together: the roots are copied, a step is played for each level of the
- * deepest descent, and the leaves are evaluated as one batch. */
+/* The trees of a batch. On the CPU each thread searches a few of them at a time at a desk of its own, and never waits
+ * for another. A GPU, a callback and ONNX Runtime want whole batches, and have one desk. */
 #include "agents/search/search.h"
 
+#include "engine/batch/shift.h"
 #include "engine/records/records.h"
 #include "tensor/runtime/routine.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { WIDEST_ROOT = 1024, MOST_ROOM = 1 << 30, BETWEEN_REPORTS = 32 };
+enum { MOST_ROOM = 1 << 30, FEWEST_SHARED = 8 };
 static_assert((int)MOST_PLAYERS == (int)SIM_MAX_PLAYERS && (int)RULE_GUMBEL == (int)SIM_GUMBEL &&
               sizeof(node) == 8 * NODE_WORDS);
-
-TN_ROUTINE(plant, root_job, 32, SIM_SEARCH_TEXTS);
-TN_ROUTINE(descend, search_job, 64, SIM_SEARCH_TEXTS);
-TN_ROUTINE(settle, search_job, 64, SIM_SEARCH_TEXTS);
-TN_ROUTINE(conclude, root_job, 32, SIM_SEARCH_TEXTS);
 
 /* The words of a tree: a node of the usual size for each simulation, and as much again for what is kept. It is an odd
  * number of cache lines, or else every root would compete for the same few places in the cache. */
 static u32 room_of(const sim_agent *agent) {
   const sim_game_info *info = &agent->game->facts.info;
   u32 edge_words = edge_words_for((u32)info->players),
-      widest = (u32)SIM_LEAST(info->actions, SIM_MOST(WIDEST_ROOT, 4 * agent->traits.widest));
+      widest = (u32)SIM_LEAST(info->actions, SIM_MOST(SIM_WIDEST_ROOT, 4 * agent->traits.widest));
   uint64_t nodes = agent->kind == SIM_ROLLOUT
                        ? 0
                        : (uint64_t)agent->settings[SIM_SIMULATIONS] * (agent->settings[SIM_REUSE] != 0 ? 2 : 1);
@@ -67,159 +62,82 @@ static root_job job_for(const sim_agent *agent, sim_purpose purpose) {
                     .by_position = purpose == SIM_TO_ANALYZE};
 }
 
-tn_status sim_search_open(sim_search *s, sim_evaluator *evaluator, sim_batch *batch, sim_purpose purpose,
+static tn_status open_desks(sim_search *s, const sim_agent *agent, root_job job, tn_error *error) {
+  sim_runner *runner = &s->batch->runner;
+  int64_t size = s->batch->store.size;
+  bool whole = !tn_device_is_host(runner->device) || agent->callbacks.answer || *agent->onnx.text;
+  int count = whole ? 1 : (int)SIM_MOST(SIM_LEAST(sim_workers_of(runner->device), size / FEWEST_SHARED), 1);
+  s->desks = SIM_ON_HOST(&s->pool, sim_desk, count);
+  if (count > 1) s->runners = SIM_ON_HOST(&s->pool, sim_runner, count);
+  TN_TRY(sim_pool_status(&s->pool, error));
+  if (!whole) size = SIM_LEAST((size + count - 1) / count, SIM_TREES_PER_THREAD);
+  const sim_machine alone = sim_worker_machine(runner->device, (sim_machine){});
+  while (s->desk_count < count) {
+    int i = s->desk_count++;
+    if (s->runners) TN_TRY(sim_runner_open(runner = &s->runners[i], agent->game, &alone, true, error));
+    TN_TRY(sim_desk_open(&s->desks[i], agent, runner, size, job, error));
+  }
+  return TN_OK;
+}
+
+tn_status sim_search_open(sim_search *s, const sim_agent *agent, sim_batch *batch, sim_purpose purpose,
                           tn_error *error) {
-  const sim_agent *agent = evaluator->agent;
-  const sim_game_info *info = &agent->game->facts.info;
-  *s = (sim_search){agent, batch, evaluator, {batch->runner.device}, .job = job_for(agent, purpose)};
+  *s = (sim_search){batch, {batch->runner.device}};
   size_t size = (size_t)batch->store.size;
-  search_job *job = &s->job.search;
-  sim_pool *pool = &s->pool;
-  TN_TRY(sim_store_open(&batch->runner, &s->roots, batch->store.size, error));
-  TN_TRY(sim_store_open(&batch->runner, &s->scratch, batch->store.size, error));
-  job->trees = SIM_ON_DEVICE(pool, tree, size);
-  job->words = SIM_ON_DEVICE(pool, u64, size * job->room);
-  job->candidates = SIM_ON_DEVICE(pool, candidate, size * job->most_considered);
-  job->order = (s->order = sim_pool_twins(pool, size * sizeof(int))).device;
-  job->moving = (s->moving = sim_pool_twins(pool, size)).device;
-  job->arrived = (s->arrived = sim_pool_twins(pool, size)).device;
-  s->job.faults = (s->faults = sim_pool_twins(pool, size)).device;
-  job->chance_key = s->scratch.regions[SIM_NUMBER_REGION];
-  job->action = SIM_ON_DEVICE(pool, int, size);
-  job->rewards = SIM_ON_DEVICE(pool, float, size * job->players);
-  job->reason = SIM_ON_DEVICE(pool, u8, size);
-  if (sim_play_sites(info)) job->digest = SIM_ON_DEVICE(pool, u32, size);
-  job->legal = sim_pool_device(pool, size * tn_format_bytes(TN_AS_BITS, info->actions));
-  if (job->digest || s->job.reuses || s->job.by_position) job->hash = SIM_ON_DEVICE(pool, u64, size);
-  job->to_play = SIM_ON_DEVICE(pool, int, size);
-  s->job.number = s->roots.regions[SIM_NUMBER_REGION];
-  s->job.ply = SIM_ON_DEVICE(pool, int, size);
-  if (agent->kind <= SIM_MCTS) s->playouts = SIM_ON_DEVICE(pool, float, size * job->players);
-  return sim_pool_status(pool, error);
+  root_job job = job_for(agent, purpose);
+  job.search.trees = s->trees = SIM_ON_DEVICE(&s->pool, tree, size);
+  job.search.words = SIM_ON_DEVICE(&s->pool, u64, size * job.search.room);
+  job.search.candidates = SIM_ON_DEVICE(&s->pool, candidate, size * job.search.most_considered);
+  s->slots = SIM_ON_HOST(&s->pool, int, size);
+  return open_desks(s, agent, job, error);
 }
 
 void sim_search_close(sim_search *s) {
-  if (!s->batch) return;
-  sim_store_close(&s->batch->runner, &s->roots);
-  sim_store_close(&s->batch->runner, &s->scratch);
+  for (int i = 0; i < s->desk_count; i++) {
+    sim_desk_close(&s->desks[i]);
+    if (s->runners) sim_runner_close(&s->runners[i]);
+  }
   sim_pool_free(&s->pool);
 }
 
-/* ---- Running ---- */
+/* One run, whose slots are cut into parts of equal size. Only the calling thread reports. */
+typedef struct sitting {
+  sim_search *search;
+  int64_t slots;
+  sim_progress progress;
+} sitting;
 
-static tn_status gather_roots(sim_search *s, int64_t count, tn_error *error) {
-  TN_TRY(sim_pool_send(&s->pool, s->order, error));
-  return sim_store_copy(&s->batch->runner, &s->roots, NULL, &s->batch->store, s->order.device, count, SIM_NUMBER_REGION,
-                        SIM_MAX_REGIONS, error);
-}
+static bool goes_on(void *shift, double done, uint64_t steps) { return !((sim_shift *)shift)->failed; }
 
-static int64_t list_slots(sim_search *s, const bool *wanted) {
-  int64_t count = 0;
-  for (int slot = 0; slot < s->batch->store.size; slot++)
-    if (wanted[slot]) ((int *)s->order.host)[count++] = slot;
-  return count;
-}
-
-/* Finds what the routines need to know of the positions in a store. */
-static tn_status appraise(sim_search *s, const sim_store *store, int64_t count, tn_error *error) {
-  search_job *job = &s->job.search;
-  sim_runner *runner = &s->batch->runner;
-  sim_call call = sim_runner_call(runner, store);
-  call.ports[SIM_PORT_LEGAL] = (tn_argument){(void *)job->legal, TN_AS_BITS};
-  call.ports[SIM_PORT_TO_PLAY].data = (void *)job->to_play;
-  call.ports[SIM_PORT_HASH].data = (void *)job->hash;
-  if (store == &s->roots) call.ports[SIM_PORT_PLY].data = (void *)s->job.ply;
-  TN_TRY(sim_runner_launch(runner, SIM_VIEW, count, &call, error));
-  if (s->playouts) {
-    job->values = store == &s->roots ? NULL : s->playouts;
-    job->value_width = job->players;
-    call = sim_runner_call(runner, store);
-    call.ports[SIM_PORT_REWARDS].data = s->playouts;
-    return job->values ? sim_runner_launch(runner, SIM_PLAYOUT, count, &call, error) : TN_OK;
-  }
-  TN_TRY(sim_evaluate(s->evaluator, store, count, job->arrived, error));
-  job->logits = s->evaluator->query.logits;
-  job->values = s->evaluator->query.values;
-  job->value_width = (u32)s->evaluator->query.value_width;
-  return TN_OK;
-}
-
-static tn_status simulate(sim_search *s, int64_t count, tn_error *error) {
-  search_job *job = &s->job.search;
-  sim_runner *runner = &s->batch->runner;
-  TN_TRY(sim_store_copy(runner, &s->scratch, NULL, &s->roots, NULL, count, SIM_PACKED_REGION, SIM_MAX_REGIONS, error));
-  sim_call call = sim_runner_call(runner, &s->scratch);
-  call.ports[SIM_PORT_AUTO_RESET].value = false;
-  call.ports[SIM_PORT_MASK].data = job->moving;
-  call.ports[SIM_PORT_ACTIONS].data = job->action;
-  call.ports[SIM_PORT_REWARDS].data = (void *)job->rewards;
-  call.ports[SIM_PORT_REASON].data = (void *)job->reason;
-  call.ports[SIM_PORT_DIGEST].data = (void *)job->digest;
-  for (job->level = 0;; job->level++) {
-    TN_TRY(tn_routine_run(runner->device, &descend_routine, job, count, error));
-    if (job->level) TN_TRY(sim_pool_fetch(&s->pool, s->moving, error));
-    if (job->level && !memchr(s->moving.host, true, (size_t)count)) break;
-    TN_TRY(sim_runner_launch(runner, SIM_STEP, count, &call, error));
-  }
-  TN_TRY(appraise(s, &s->scratch, count, error));
-  return tn_routine_run(runner->device, &settle_routine, job, count, error);
-}
-
-/* Drops the trees that are done from the scratch batch, once that is worth the copying. */
-static tn_status narrow(sim_search *s, int64_t *count, tn_error *error) {
-  TN_TRY(sim_pool_fetch(&s->pool, s->moving, error));
-  bool *moving = s->moving.host;
-  int *order = s->order.host;
-  int64_t left = 0;
-  for (int64_t i = 0; i < *count; i++) left += moving[i];
-  if (left > *count - (*count + 7) / 8) return TN_OK;
-  for (int64_t i = 0, next = 0; i < *count; i++)
-    if (moving[i]) order[next++] = order[i];
-  memset(moving, true, (size_t)(*count = left));
-  TN_TRY(sim_pool_send(&s->pool, s->moving, error));
-  return gather_roots(s, left, error);
-}
-
-static tn_status report_faults(sim_search *s, int64_t count, tn_error *error) {
-  TN_TRY(sim_pool_fetch(&s->pool, s->faults, error));
-  if (memchr(s->faults.host, SEARCH_GOT_NAN, (size_t)count))
-    return tn_fail(error, TN_UNAVAILABLE,
-                   "the network returned NaN for a legal action, or a value that is NaN or infinite");
-  if (memchr(s->faults.host, SEARCH_TOO_WIDE, (size_t)count))
-    return tn_fail(error, TN_UNAVAILABLE, "a game that goes on has no legal action, or over %d and far more than usual",
-                   WIDEST_ROOT);
-  return TN_OK;
+static tn_status search_part(sim_shift *shift, int desk, int64_t part, tn_error *error) {
+  const sitting *all = shift->context;
+  sim_search *s = all->search;
+  int64_t first = all->slots * part / shift->parts, count = all->slots * (part + 1) / shift->parts - first;
+  sim_stage stage = {all->progress, (uint64_t)shift->parts, .done = (uint64_t)part};
+  sim_progress progress = desk ? (sim_progress){goes_on, shift} : sim_stage_begin(&stage, 1);
+  return sim_desk_search(&s->desks[desk], &s->batch->store, s->slots + first, count, progress, error);
 }
 
 tn_status sim_search_run(sim_search *s, const bool *wanted, verdicts out, sim_progress progress, tn_error *error) {
-  search_job *job = &s->job.search;
-  tn_device *device = s->pool.device;
-  int64_t all = list_slots(s, wanted), count = all;
-  if (!all) return TN_OK;
-  s->job.out = out;
-  s->job.seed = s->batch->runner.standing[SIM_PORT_SEED].value;
-  memset(memset(s->arrived.host, false, s->arrived.bytes), true, (size_t)all);
-  TN_TRY(sim_pool_send(&s->pool, s->arrived, error));
-  TN_TRY(gather_roots(s, all, error));
-  TN_TRY(appraise(s, &s->roots, all, error));
-  TN_TRY(tn_routine_run(device, &plant_routine, &s->job, all, error));
-  for (job->simulation = 0;; job->simulation++) {
-    TN_TRY(narrow(s, &count, error));
-    if (!count) break;
-    if (job->simulation % BETWEEN_REPORTS == BETWEEN_REPORTS - 1)
-      TN_TRY(sim_report(progress, SIM_LEAST(job->simulation, job->simulations), job->simulations, 0, error));
-    TN_TRY(simulate(s, count, error));
+  sitting all = {s, .progress = progress};
+  for (int slot = 0; slot < s->batch->store.size; slot++)
+    if (wanted[slot]) s->slots[all.slots++] = slot;
+  if (!all.slots) return TN_OK;
+  for (sim_desk *desk = s->desks; desk < s->desks + s->desk_count; desk++) {
+    desk->job.out = out;
+    desk->job.seed = s->batch->runner.standing[SIM_PORT_SEED].value;
+    for (int port = 0; port < SIM_PORTS; port++)
+      desk->runner->standing[port].value = s->batch->runner.standing[port].value;
   }
-  list_slots(s, wanted);
-  TN_TRY(sim_pool_send(&s->pool, s->order, error));
-  TN_TRY(tn_routine_run(device, &conclude_routine, &s->job, all, error));
-  return report_faults(s, all, error);
+  int64_t rounds = (all.slots - 1) / (s->desks->roots.size * s->desk_count) + 1;
+  return sim_shift_run(&(sim_shift){search_part, &all, s->desk_count, SIM_LEAST(rounds * s->desk_count, all.slots)},
+                       error);
 }
 
 tn_status sim_search_measure(sim_search *s, sim_tree_size *size, tn_error *error) {
   for (int64_t slot = 0; slot < s->batch->store.size; slot++) {
     tree t;
-    TN_TRY(tn_download(s->pool.device, &t, s->job.search.trees + slot, sizeof t, error));
+    TN_TRY(tn_download(s->pool.device, &t, s->trees + slot, sizeof t, error));
     size->nodes += t.nodes;
     size->bytes += t.used * sizeof(u64);
   }

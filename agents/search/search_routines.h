@@ -52,11 +52,13 @@ INLINE u32 choose_edge(const search_job *job, u64 i, grove g, node *n) {
   if (job->rule == RULE_PUCT) return choose_by_puct(g, n, job->c);
   if (job->rule == RULE_FLAT) return n->opened < n->count ? open_edge(g, n) : job->simulation % n->count;
   if (job->level) return choose_by_policy(g, n, job->c, job->actions);
-  /* The first round takes every candidate, and they are in order. */
+  /* The first round takes every candidate, and they are in order. The last of a later round often has no rival. */
   const u32 count = candidate_count(job, n), visits = next_round(g.t, count, job->simulations);
   candidate *all = candidates_of(job, i);
-  candidate *chosen =
-      visits ? best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits) : all + job->simulation;
+  u32 rivals = 0, last = job->simulation;
+  for (u32 k = 0; visits && k < count; k++) rivals += all[k].visits == visits, last = all[k].visits == visits ? k : last;
+  candidate *chosen = !visits || rivals == 1 ? all + last
+                                             : best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits);
   chosen->visits++;
   return chosen->edge;
 }

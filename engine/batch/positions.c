@@ -14,7 +14,7 @@ typedef struct mirror {
 } mirror;
 
 static tn_status open_mirror(mirror *m, const sim_runner *runner, int64_t count, tn_error *error) {
-  *m = (mirror){&runner->game->facts, count, calloc((size_t)count + 1, runner->game->facts.info.state_bytes)};
+  *m = (mirror){&runner->game->facts, count, malloc(((size_t)count + 1) * runner->game->facts.info.state_bytes)};
   return m->words ? TN_OK : tn_fail(error, TN_NO_MEMORY, "out of memory for %lld positions", (long long)count);
 }
 
@@ -49,6 +49,7 @@ static tn_status refuse(const mirror *m, int64_t index, const char *why, tn_erro
 
 static tn_status encode(const mirror *m, const char *positions, tn_error *error) {
   const sim_facts *facts = m->facts;
+  memset(m->words, 0, (size_t)m->count * facts->info.state_bytes);
   for (int64_t slot = 0; slot < m->count; slot++, positions += facts->info.position_bytes) {
     uint64_t *regions[SIM_MAX_REGIONS];
     int32_t mover;

@@ -1,6 +1,8 @@
 /* Memory for slots, and copying them within the device and to and from the host. */
 #include "engine/batch/runner.h"
 
+#include "tensor/runtime/routine.h"
+
 enum { STAGING_BYTES = 4 << 20, STAGED_MULTIPLE = 32 };
 
 tn_status sim_store_open(sim_runner *runner, sim_store *store, int64_t size, tn_error *error) {
@@ -42,11 +44,13 @@ static tn_status stage(tn_device *device, char *tiles, void *staging, char *host
   return tn_download(device, host, staging, bytes, error);
 }
 
-/* Goes a few megabytes at a time, so that it takes no memory to speak of. Each part starts on a whole tile. */
+/* A GPU goes a few megabytes at a time, so that it takes no memory to speak of. Each part starts on a whole tile. */
 tn_status sim_store_transfer(sim_runner *runner, const sim_store *store, int region, int64_t count, void *host,
                              bool upward, tn_error *error) {
   int64_t words = runner->game->facts.region_words[region],
           part = (STAGING_BYTES / 8 / words / STAGED_MULTIPLE + 1) * STAGED_MULTIPLE;
+  if (tn_device_is_host(runner->device))
+    return stage(runner->device, store->regions[region], host, host, count, words, upward, error);
   void *staging = tn_allocate(runner->device, tn_tiles_bytes(part < count ? part : count, words), error);
   tn_status status = staging ? TN_OK : TN_NO_MEMORY;
   for (int64_t first = 0; !status && first < count; first += part) {

@@ -57,7 +57,7 @@ enum { SIM_PERFORMED_AT_ONCE = 1024 };
 
 typedef struct sim_performer sim_performer;
 
-sim_performer *sim_performer_create(const sim_game *game, const sim_machine *machine, tn_error *error);
+sim_performer *sim_performer_create(const sim_machine *machine, tn_error *error);
 void sim_performer_free(sim_performer *performer);
 /* Fills the draft of each script, or refuses it. */
 tn_status sim_perform(sim_performer *performer, sim_scripts *scripts, tn_error *error);

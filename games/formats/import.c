@@ -157,7 +157,7 @@ static tn_status measure(importer *m, tn_digest *digest, tn_error *error) {
 /* Reads `text` if there is one, and then the files. */
 static tn_status import(importer *m, const sim_reading *text, tn_error *error) {
   m->scripts.game = m->records->game;
-  m->performer = sim_performer_create(m->records->game, &m->options->machine, error);
+  m->performer = sim_performer_create(&m->options->machine, error);
   tn_status status = !m->performer ? error->status : text ? read_text(m, *text, error) : TN_OK;
   for (int i = 0; !status && i < m->options->file_count; i++) {
     sim_reading reading;

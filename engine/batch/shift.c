@@ -1,0 +1,33 @@
+/* Parts are dealt as threads come free. */
+#include "engine/batch/shift.h"
+
+#include "tensor/runtime/routine.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+
+static void work_on(sim_shift *shift, int worker, int64_t part, tn_error *first) {
+  tn_error error;
+  if (!shift->failed && shift->work(shift, worker, part, &error) && !atomic_exchange(&shift->failed, true))
+    *first = error;
+}
+
+/* One worker stays outside OpenMP, so that what it calls may have all the threads. */
+tn_status sim_shift_run(sim_shift *shift, tn_error *error) {
+  tn_error first = {};
+  if (shift->workers > 1 && shift->parts > 1) {
+#pragma omp parallel for num_threads(shift->workers) schedule(dynamic)
+    for (int64_t part = 0; part < shift->parts; part++) work_on(shift, omp_get_thread_num(), part, &first);
+  } else {
+    for (int64_t part = 0; part < shift->parts; part++) work_on(shift, 0, part, &first);
+  }
+  if (first.status && error) *error = first;
+  return first.status;
+}
+
+int sim_workers_of(const tn_device *device) { return tn_device_is_host(device) ? tn_device_threads(device) : 1; }
+
+sim_machine sim_worker_machine(const tn_device *device, sim_machine whole) {
+  if (tn_device_is_host(device)) whole.device = tn_device_name(device), whole.threads = 1;
+  return whole;
+}
