@@ -51,8 +51,8 @@ void sim_desk_close(sim_desk *d) {
 
 static tn_status gather_roots(sim_desk *d, const sim_store *store, int64_t count, tn_error *error) {
   TN_TRY(sim_pool_send(&d->pool, d->order, error));
-  return sim_store_copy(d->runner, &d->roots, NULL, store, d->order.device, count, SIM_NUMBER_REGION,
-                        SIM_MAX_REGIONS, error);
+  return sim_store_copy(d->runner, &d->roots, NULL, store, d->order.device, count, SIM_NUMBER_REGION, SIM_MAX_REGIONS,
+                        error);
 }
 
 /* Finds what the routines need to know of the positions in a store. */

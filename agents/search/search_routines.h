@@ -56,9 +56,10 @@ INLINE u32 choose_edge(const search_job *job, u64 i, grove g, node *n) {
   const u32 count = candidate_count(job, n), visits = next_round(g.t, count, job->simulations);
   candidate *all = candidates_of(job, i);
   u32 rivals = 0, last = job->simulation;
-  for (u32 k = 0; visits && k < count; k++) rivals += all[k].visits == visits, last = all[k].visits == visits ? k : last;
-  candidate *chosen = !visits || rivals == 1 ? all + last
-                                             : best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits);
+  for (u32 k = 0; visits && k < count; k++)
+    rivals += all[k].visits == visits, last = all[k].visits == visits ? k : last;
+  candidate *chosen =
+      !visits || rivals == 1 ? all + last : best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits);
   chosen->visits++;
   return chosen->edge;
 }

@@ -1,9 +1,10 @@
-/* Parts are dealt as threads come free. */
+/* Parts are dealt in turn, so a part that comes again meets the same thread and its cache. */
 #include "engine/batch/shift.h"
 
 #include "tensor/runtime/routine.h"
 
 #include <omp.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 static void work_on(sim_shift *shift, int worker, int64_t part, tn_error *first) {
@@ -16,13 +17,18 @@ static void work_on(sim_shift *shift, int worker, int64_t part, tn_error *first)
 tn_status sim_shift_run(sim_shift *shift, tn_error *error) {
   tn_error first = {};
   if (shift->workers > 1 && shift->parts > 1) {
-#pragma omp parallel for num_threads(shift->workers) schedule(dynamic)
+#pragma omp parallel for num_threads(shift->workers) schedule(static, 1)
     for (int64_t part = 0; part < shift->parts; part++) work_on(shift, omp_get_thread_num(), part, &first);
   } else {
     for (int64_t part = 0; part < shift->parts; part++) work_on(shift, 0, part, &first);
   }
   if (first.status && error) *error = first;
   return first.status;
+}
+
+bool sim_shift_await(sim_shift *shift, int64_t part) {
+  while (shift->turn != part && !shift->failed) sched_yield();
+  return !shift->failed;
 }
 
 int sim_workers_of(const tn_device *device) { return tn_device_is_host(device) ? tn_device_threads(device) : 1; }

@@ -12,10 +12,13 @@ typedef struct sim_shift {
   int workers;
   int64_t parts;
   _Atomic bool failed;
+  _Atomic int64_t turn;
 } sim_shift;
 
 /* The first failure stands, and no part starts after it. */
 tn_status sim_shift_run(sim_shift *shift, tn_error *error);
+/* For what the parts must do in order: waits until `turn` is the part, and is false if another failed. Add 1 after. */
+bool sim_shift_await(sim_shift *shift, int64_t part);
 
 /* A GPU has one worker. */
 int sim_workers_of(const tn_device *device);

@@ -1,6 +1,8 @@
 /* A new file is synced before it is renamed, and its folder afterwards, so that a power cut leaves no part of one. */
 #include "engine/folder/files.h"
 
+#include "tensor/support/pages.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -37,7 +39,7 @@ static bool read_all(int descriptor, tn_bytes *bytes) {
   for (size_t room = (size_t)facts.st_size + BUFSIZ;; room *= 2) {
     char *data = realloc(bytes->data, room + 1);
     if (!data) return false;
-    bytes->data = data;
+    bytes->data = tn_in_huge_pages(data, room);
     for (ssize_t got; bytes->size < room; bytes->size += (size_t)got) {
       data[bytes->size] = 0;
       if ((got = read(descriptor, data + bytes->size, room - bytes->size)) <= 0) return !got;

@@ -2,11 +2,12 @@
 #include "engine/loader/library.h"
 
 #include "engine/records/mix_routines.h"
+#include "tensor/support/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PREFETCHED = 8 };
+enum { PREFETCHED = 16 };
 
 static tn_status no_memory(tn_error *error) {
   return tn_fail(error, TN_NO_MEMORY, "out of memory for the loader's games");
@@ -136,7 +137,7 @@ static tn_status read_group(sim_library *library, tn_error *error) {
   free(library->picks);
   library->picks = games < INT32_MAX ? calloc((size_t)games + PREFETCHED + 1, sizeof *library->picks) : NULL;
   library->pick_count = library->next_pick = 0;
-  if (!library->picks) return no_memory(error);
+  if (!tn_in_huge_pages(library->picks, (size_t)games * sizeof *library->picks)) return no_memory(error);
   for (int64_t place = first; place < end; place++) {
     const sim_volume *volume = volume_at(library, place);
     for (int64_t game = volume->dropped; game < (int64_t)volume->shard.summary.games; game++) {

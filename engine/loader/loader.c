@@ -1,8 +1,7 @@
 /* The loader takes its part of an epoch a chunk at a time: it replays the chunk's games onto a shelf of positions, and
  * serves the rows of that shelf. Where a chunk does not fit in memory, it is replayed again for each part of it. */
-#include "engine/loader/library.h"
-#include "engine/loader/sample_routines.h"
-#include "engine/records/replay.h"
+#include "engine/batch/shift.h"
+#include "engine/loader/strip.h"
 #include "tensor/graph/graph.h"
 #include "tensor/runtime/routine.h"
 
@@ -13,27 +12,25 @@ enum {
   SHUFFLED_BYTES = 1 << 29,
   CHUNK_GAMES = 8192,
   TALLEST_IN_MEANS = 6,
+  STRIP_COLUMNS = 256,
+  STRIP_MULTIPLE = 32,
+  MOST_STRIPS_EACH = 64,
   MOST_BATCH = 1 << 24,
   MOST_POSITIONS = 1 << 29
 };
 static_assert((int)KEPT_REGIONS == (int)SIM_MAX_REGIONS, "a shelf can hold any region");
 
-extern const char tn_text_tiles_routines[], tn_text_mix_routines[], tn_text_replay_routines[],
-    tn_text_sample_routines[];
-#define TEXTS tn_text_tiles_routines, tn_text_mix_routines, tn_text_replay_routines, tn_text_sample_routines
-TN_ROUTINE(keep_position, keep_job, 128, TEXTS);
-TN_ROUTINE(draw_sample, draw_job, 64, TEXTS);
-TN_ROUTINE(clear_float, clear_job, 1 << 14, TEXTS);
-
 struct sim_loader {
   sim_loader_options options;
   sim_library library;
-  sim_replay replay;
-  sim_store samples;
+  sim_runner whole;
+  sim_clerk *clerks;
+  sim_strip *strips;
+  int clerk_count;
+  int64_t strip_count;
   sim_pool pool, shelf_pool, chunk_pool;
   uint64_t shelf_bytes;
-  sim_chunk chunk;
-  keep_job keep;
+  shelf kept; /* of all the columns */
   draw_job draw;
 
   /* What is left of the epoch */
@@ -55,25 +52,51 @@ static bool is_observed(const sim_game *game, int region) {
   return region == SIM_PACKED_REGION;
 }
 
+/* On a GPU there is one strip, and so there is where rows keep the order of the games. */
+static tn_status open_strips(sim_loader *loader, const sim_game *game, tn_error *error) {
+  sim_machine machine = loader->options.machine;
+  const tn_device *device = loader->whole.device;
+  int64_t batch = loader->options.batch, workers = sim_workers_of(device), columns = batch;
+  if (tn_device_is_host(device) && !loader->options.in_order) {
+    columns = SIM_MOST(SIM_LEAST(batch / workers, STRIP_COLUMNS), batch / workers / MOST_STRIPS_EACH);
+    columns = SIM_LEAST((SIM_MOST(columns, 1) + STRIP_MULTIPLE - 1) / STRIP_MULTIPLE * STRIP_MULTIPLE, batch);
+  }
+  int64_t strips = (batch + columns - 1) / columns, clerks = SIM_LEAST(workers, strips);
+  if (strips > 1) machine = sim_worker_machine(device, machine);
+  machine.memory = loader->whole.memory / (uint64_t)clerks;
+  loader->clerks = SIM_ON_HOST(&loader->pool, sim_clerk, clerks);
+  loader->strips = SIM_ON_HOST(&loader->pool, sim_strip, strips);
+  TN_TRY(sim_pool_status(&loader->pool, error));
+  while (loader->clerk_count < clerks)
+    TN_TRY(sim_clerk_open(&loader->clerks[loader->clerk_count++], game, &machine, columns, error));
+  for (int64_t first = 0; first < batch; first += columns) {
+    sim_strip *strip = &loader->strips[loader->strip_count++];
+    *strip = (sim_strip){first, {sim_records_create(game, error)}, loader->kept};
+    strip->kept.columns = (u32)SIM_LEAST(columns, batch - first);
+    if (!strip->chunk.records) return TN_NO_MEMORY;
+  }
+  return TN_OK;
+}
+
 static tn_status open_loader(sim_loader *loader, const sim_game *game, tn_error *error) {
   const sim_loader_options *options = &loader->options;
   const sim_game_info *info = &game->facts.info;
   if (options->batch < 1 || options->batch > MOST_BATCH || options->window < 0)
     return tn_fail(error, TN_INVALID, "a loader's batch is from 1 to %d, and its window is not negative", MOST_BATCH);
-  TN_TRY(sim_replay_open(&loader->replay, game, &options->machine, error));
-  sim_runner *runner = &loader->replay.runner;
-  TN_TRY(sim_runner_admit(runner, options->batch, 0, error));
-  TN_TRY(sim_store_open(runner, &loader->samples, options->batch, error));
+  TN_TRY(sim_runner_open(&loader->whole, game, &options->machine, true, error));
+  TN_TRY(sim_runner_admit(&loader->whole, options->batch, 0, error));
   loader->library =
       (sim_library){game, options->window, options->machine.memory ? options->machine.memory / 4 : SHUFFLED_BYTES};
-  loader->pool.device = loader->shelf_pool.device = runner->device;
-  shelf *kept = &loader->keep.kept;
+  loader->pool.device = loader->shelf_pool.device = loader->whole.device;
+  shelf *kept = &loader->kept;
   *kept = (shelf){.paid_words = game->facts.rewards_in_play ? (u32)(info->players + 1) / 2 : 0,
-                  (u32)tn_tile_items(runner->device)};
+                  (u32)tn_tile_items(loader->whole.device)};
   kept->entry_words = 1 + kept->paid_words;
-  for (int region = SIM_PACKED_REGION; region < game->facts.region_count; region++)
-    if (is_observed(game, region))
-      kept->entry_words += kept->region_words[region] = (u32)game->facts.region_words[region];
+  for (int region = SIM_PACKED_REGION; region < game->facts.region_count; region++) {
+    if (!is_observed(game, region)) continue;
+    kept->entry_words += kept->region_words[kept->region_count] = (u32)game->facts.region_words[region];
+    kept->region[kept->region_count++] = (u8)region;
+  }
 
   short *images = SIM_ON_HOST(&loader->pool, short, info->symmetry_count * info->actions);
   for (int i = 0; images && i < info->symmetry_count * info->actions; i++)
@@ -83,13 +106,8 @@ static tn_status open_loader(sim_loader *loader, const sim_game *game, tn_error 
       (u32)info->actions,
       (u32)info->truncation_reason,
       SIM_UNFINISHED,
-      sim_pool_upload(&loader->pool, images, sizeof *images * (size_t)(info->symmetry_count * info->actions)),
-      .symmetry = SIM_ON_DEVICE(&loader->pool, int, options->batch)};
-  loader->keep.place = SIM_ON_DEVICE(&loader->pool, u32, sim_replay_width(&loader->replay));
-  loader->keep.stride = SIM_ON_DEVICE(&loader->pool, u32, sim_replay_width(&loader->replay));
-  memcpy(loader->draw.regions, loader->samples.regions, sizeof loader->draw.regions);
-  TN_TRY(sim_pool_status(&loader->pool, error));
-  return (loader->chunk.records = sim_records_create(game, error)) ? TN_OK : TN_NO_MEMORY;
+      sim_pool_upload(&loader->pool, images, sizeof *images * (size_t)(info->symmetry_count * info->actions))};
+  return open_strips(loader, game, error);
 }
 
 sim_loader *sim_loader_create(const sim_game *game, const sim_loader_options *options, tn_error *error) {
@@ -107,17 +125,19 @@ sim_loader *sim_loader_create(const sim_game *game, const sim_loader_options *op
 void sim_loader_free(sim_loader *loader) {
   if (!loader) return;
   sim_library_free(&loader->library);
-  sim_records_free(loader->chunk.records);
-  free(loader->chunk.volumes);
+  for (int64_t i = 0; i < loader->strip_count; i++) {
+    sim_records_free(loader->strips[i].chunk.records);
+    free(loader->strips[i].chunk.volumes);
+  }
+  for (int i = 0; i < loader->clerk_count; i++) sim_clerk_close(&loader->clerks[i]);
   sim_pool_free(&loader->pool);
   sim_pool_free(&loader->shelf_pool);
   sim_pool_free(&loader->chunk_pool);
-  sim_store_close(&loader->replay.runner, &loader->samples);
-  sim_replay_close(&loader->replay);
+  sim_runner_close(&loader->whole);
   free(loader);
 }
 
-tn_device *sim_loader_device(const sim_loader *loader) { return loader->replay.runner.device; }
+tn_device *sim_loader_device(const sim_loader *loader) { return loader->whole.device; }
 const sim_game *sim_loader_game(const sim_loader *loader) { return loader->library.game; }
 int64_t sim_loader_batch(const sim_loader *loader) { return loader->options.batch; }
 int64_t sim_loader_games(const sim_loader *loader) { return loader->library.games; }
@@ -162,39 +182,49 @@ tn_status sim_loader_start(sim_loader *loader, uint64_t epoch, int part, int par
   loader->rows = count / batch;
   loader->remainder = count % batch;
   loader->chunks = SIM_MOST(loader->rows / wanted_rows(loader), 1);
-  loader->keep.kept.rows = loader->keep.kept.taller = loader->keep.kept.first_row = loader->keep.kept.held_rows = 0;
+  loader->kept.rows = loader->kept.taller = loader->kept.first_row = loader->kept.held_rows = 0;
   loader->next_row = loader->draw.first_column = 0;
   return TN_OK;
 }
 
 /* ---- Serving it ---- */
 
-static tn_status keep_positions(void *context, sim_replay *replay, int64_t slots, int64_t held, tn_error *error) {
-  keep_job *job = context;
-  job->replay = replay->job;
-  memcpy(job->regions, replay->store.regions, sizeof job->regions);
-  return tn_routine_run(replay->runner.device, &keep_position_routine, job, slots, error);
+/* Strips take their games from the stream in turn, while others replay theirs. */
+static tn_status fill_strip(sim_shift *shift, int worker, int64_t part, tn_error *error) {
+  sim_loader *loader = shift->context;
+  sim_strip *strip = &loader->strips[part];
+  sim_clerk *clerk = &loader->clerks[worker];
+  const shelf *all = &loader->kept;
+  shelf *kept = &strip->kept;
+  kept->entries = all->entries + (uint64_t)strip->first_column * all->held_rows * all->entry_words;
+  kept->rows = all->rows;
+  kept->taller = (u32)SIM_LEAST(SIM_MOST(all->taller - strip->first_column, 0), kept->columns);
+  kept->first_row = all->first_row;
+  kept->held_rows = all->held_rows;
+  if (!all->first_row) {
+    if (!sim_shift_await(shift, part)) return TN_OK;
+    TN_TRY(sim_library_take(&loader->library, kept->rows * kept->columns + kept->taller, &strip->chunk, error));
+    strip->key = loader->library.key ? loader->library.key + strip->chunk.ordinal : 0;
+    shift->turn++;
+  }
+  tn_status status = sim_strip_fill(strip, clerk, error);
+  if (!status || clerk->replay.culprit < 0) return status;
+  return sim_library_blame(&loader->library, strip->chunk.volumes[clerk->replay.culprit], status, error);
 }
 
-static tn_status take_chunk(sim_loader *loader, tn_error *error) {
-  keep_job *job = &loader->keep;
-  job->kept.rows = (u32)(loader->rows / loader->chunks);
-  job->kept.taller = --loader->chunks ? 0 : (u32)loader->remainder;
-  job->kept.first_row = 0;
-  job->kept.columns = (u32)loader->options.batch;
-  job->positions = job->kept.rows * job->kept.columns + job->kept.taller;
-  loader->rows -= job->kept.rows;
-  TN_TRY(sim_library_take(&loader->library, job->positions, &loader->chunk, error));
-  job->skipped = (u32)loader->chunk.skipped;
-  job->key = loader->library.key ? loader->library.key + loader->chunk.ordinal : 0;
-  return sim_replay_load(&loader->replay, loader->chunk.records, error);
+static void plan_chunk(sim_loader *loader) {
+  shelf *kept = &loader->kept;
+  kept->rows = (u32)(loader->rows / loader->chunks);
+  kept->taller = --loader->chunks ? 0 : (u32)loader->remainder;
+  kept->first_row = 0;
+  loader->rows -= kept->rows;
 }
 
 static tn_status fill_shelf(sim_loader *loader, tn_error *error) {
-  shelf *kept = &loader->keep.kept;
+  shelf *kept = &loader->kept;
   kept->first_row += kept->held_rows;
-  if (kept->first_row == kept->rows + (kept->taller > 0)) TN_TRY(take_chunk(loader, error));
-  uint64_t row_bytes = (uint64_t)loader->options.batch * kept->entry_words * 8, memory = loader->replay.runner.memory;
+  if (kept->first_row == kept->rows + (kept->taller > 0)) plan_chunk(loader);
+  uint64_t row_bytes = (uint64_t)loader->options.batch * kept->entry_words * 8, memory = loader->whole.memory;
   uint64_t rows = kept->rows + (kept->taller > 0) - kept->first_row;
   uint64_t fitting = SIM_MOST(memory / (loader->options.machine.memory ? 2 : 8) / row_bytes, 1),
            passes = (rows + fitting - 1) / fitting;
@@ -211,44 +241,39 @@ static tn_status fill_shelf(sim_loader *loader, tn_error *error) {
   /* The row that is not full comes last. */
   u32 full = SIM_LEAST(kept->held_rows, kept->rows - kept->first_row);
   loader->row_order[kept->held_rows - 1] = (int32_t)kept->held_rows - 1;
-  sim_shuffle(loader->row_order, full, loader->keep.key ? mix(loader->key, ~(u64)loader->minibatches) : 0);
+  sim_shuffle(loader->row_order, full, loader->library.key ? mix(loader->key, ~(u64)loader->minibatches) : 0);
   loader->next_row = 0;
-  tn_status status = sim_replay_run(&loader->replay, (sim_visitor){keep_positions, &loader->keep}, error);
-  return status ? sim_library_blame(&loader->library, loader->chunk.volumes[loader->replay.culprit], status, error)
-                : TN_OK;
+  return sim_shift_run(&(sim_shift){fill_strip, loader, loader->clerk_count, loader->strip_count}, error);
+}
+
+typedef struct order {
+  sim_loader *loader;
+  draw_job job;
+  int64_t count;
+  const sim_minibatch *out;
+} order;
+
+static tn_status serve_strip(sim_shift *shift, int worker, int64_t part, tn_error *error) {
+  const order *o = shift->context;
+  return sim_strip_serve(&o->loader->strips[part], &o->loader->clerks[worker], o->job, o->count, o->out, error);
 }
 
 static tn_status draw(sim_loader *loader, const sim_minibatch *out, int64_t count, tn_error *error) {
-  sim_runner *runner = &loader->replay.runner;
-  draw_job job = loader->draw;
-  job.records = loader->replay.job.records;
-  job.kept = loader->keep.kept;
-  job.key = mix(loader->key, (u64)loader->minibatches);
-  job.action = out->action;
-  job.ply = out->ply;
-  job.policy = out->policy;
-  job.value = out->value;
-  job.returns = out->returns;
-  job.truncated = (u8 *)out->truncated;
-  job.searched = (u8 *)out->searched;
-  job.game_number = (u64 *)out->game_number;
-  if (out->symmetry) job.symmetry = out->symmetry;
-  if (out->policy)
-    TN_TRY(tn_routine_run(runner->device, &clear_float_routine, &(clear_job){out->policy}, count * job.actions, error));
-  TN_TRY(tn_routine_run(runner->device, &draw_sample_routine, &job, count, error));
-
-  sim_call call = sim_runner_call(runner, &loader->samples);
-  if (out->observation)
-    TN_TRY(sim_observation_format(runner->game, out->format, &call.ports[SIM_PORT_OBSERVATION].value, error));
-  call.ports[SIM_PORT_OBSERVATION].data = out->observation;
-  call.ports[SIM_PORT_LEGAL] = (tn_argument){out->legal, out->legal_format};
-  call.ports[SIM_PORT_TO_PLAY].data = out->to_play;
-  if (job.symmetries > 1) call.ports[SIM_PORT_OBSERVER].data = job.symmetry;
-  return sim_runner_launch(runner, job.symmetries > 1 ? SIM_TURN : SIM_VIEW, count, &call, error);
+  order o = {loader, loader->draw, count, out};
+  o.job.key = mix(loader->key, (u64)loader->minibatches);
+  o.job.action = out->action;
+  o.job.ply = out->ply;
+  o.job.policy = out->policy;
+  o.job.value = out->value;
+  o.job.returns = out->returns;
+  o.job.truncated = (u8 *)out->truncated;
+  o.job.searched = (u8 *)out->searched;
+  o.job.game_number = (u64 *)out->game_number;
+  return sim_shift_run(&(sim_shift){serve_strip, &o, loader->clerk_count, loader->strip_count}, error);
 }
 
 static tn_status serve(sim_loader *loader, const sim_minibatch *out, int64_t *count, tn_error *error) {
-  const shelf *kept = &loader->keep.kept;
+  const shelf *kept = &loader->kept;
   draw_job *job = &loader->draw;
   if (!job->first_column) {
     if (loader->next_row == kept->held_rows) TN_TRY(fill_shelf(loader, error));

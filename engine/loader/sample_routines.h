@@ -16,8 +16,9 @@ enum { KEPT_REGIONS = 8, AHEAD = 12 };
 typedef struct shelf {
   u64 *entries;
   u32 entry_words, paid_words, tile;
-  u32 region_words[KEPT_REGIONS];
-  u32 rows, taller; /* the first `taller` columns have one more row */
+  u32 region_count, region_words[KEPT_REGIONS];
+  u8 region[KEPT_REGIONS]; /* which of the store's each is */
+  u32 rows, taller;        /* the first `taller` columns have one more row */
   u32 columns, first_row, held_rows;
 } shelf;
 
@@ -26,8 +27,9 @@ typedef struct keep_job {
   shelf kept;
   u64 *regions[KEPT_REGIONS];
   u32 *place, *stride; /* of each slot, within its game */
+  u64 **entries;       /* where each slot's position goes, or NULL; there are AHEAD more */
   u64 key;             /* of the chunk's first game, from which the others count on; 0 to keep the order */
-  u32 skipped, positions;
+  u32 skipped;
 } keep_job;
 
 INLINE u64 *entry_at(const shelf *kept, u32 column, u32 row) {
@@ -51,25 +53,33 @@ INLINE u32 next_place(const keep_job *job, u64 slot, u32 game, u32 length) {
   return place;
 }
 
-INLINE void keep_position(const keep_job *job, u64 slot) {
+INLINE void choose_entry(const keep_job *job, u64 slot) {
   const shelf *kept = &job->kept;
   const u32 game = (u32)job->replay.game[slot], start = (u32)job->replay.records.offsets[game];
   const u32 at = start + next_place(job, slot, game, (u32)job->replay.records.offsets[game + 1] - start) - job->skipped;
-  if (at >= job->positions) return;
   const u32 tall = kept->taller * (kept->rows + 1), height = kept->rows + (at < tall),
             within = at < tall ? at : at - tall;
+  job->entries[slot] = 0;
+  if (at >= kept->rows * kept->columns + kept->taller) return;
   const u32 column = job->key ? within / height + (at < tall ? 0 : kept->taller) : at % kept->columns;
   const u32 row = job->key ? within % height : at / kept->columns;
-  if (row - kept->first_row >= kept->held_rows) return;
-  u64 *entry = entry_at(kept, column, row);
+  if (row - kept->first_row < kept->held_rows) job->entries[slot] = entry_at(kept, column, row);
+}
+
+INLINE void keep_position(const keep_job *job, u64 slot) {
+  const shelf *kept = &job->kept;
+  const u32 game = (u32)job->replay.game[slot];
+  const u64 *later = job->entries[slot + AHEAD];
+  for (u32 word = 0; later && word < kept->entry_words; word += 8) PREFETCH(later + word);
+  u64 *entry = job->entries[slot];
+  if (!entry) return;
   *entry++ = (u64)game << 32 | (u32)job->replay.step[slot];
   for (u64 i = 0, players = (u64)job->replay.records.players; kept->paid_words && i < players; i++)
     ((float *)entry)[i] = job->replay.paid[slot * players + i];
   entry += kept->paid_words;
-  for (int region = 1; region < KEPT_REGIONS; region++) {
-    const u64 words = kept->region_words[region];
-    if (!words) continue;
-    const u64 *from = job->regions[region] + first_word(slot, words, kept->tile);
+  for (u32 i = 0; i < kept->region_count; i++) {
+    const u64 words = kept->region_words[i];
+    const u64 *from = job->regions[kept->region[i]] + first_word(slot, words, kept->tile);
     for (u64 word = 0; word < words; word++) *entry++ = from[word * kept->tile];
   }
 }
@@ -79,6 +89,7 @@ typedef struct draw_job {
   shelf kept;
   u64 *regions[KEPT_REGIONS];
   u32 row, first_column;
+  u32 first_sample; /* the row of the outputs that item 0 has; `symmetry` starts there */
   u64 key;
   u32 symmetries, actions, truncation, unfinished;
   const short *images; /* [symmetries, actions] */
@@ -112,22 +123,21 @@ INLINE void draw_targets(const draw_job *job, u64 sample, const u64 *entry, cons
   if (job->game_number) job->game_number[sample] = r->numbers[game];
 }
 
-INLINE void draw_sample(const draw_job *job, u64 sample) {
+INLINE void draw_sample(const draw_job *job, u64 item) {
   const shelf *kept = &job->kept;
-  const u64 *entry = entry_at(kept, job->first_column + (u32)sample, job->row);
+  const u64 *entry = entry_at(kept, job->first_column + (u32)item, job->row), sample = job->first_sample + item;
   const u32 symmetry = below(mix(job->key, sample), job->symmetries);
-  job->symmetry[sample] = (int)symmetry;
-  if (job->first_column + sample + AHEAD < kept->columns) {
+  job->symmetry[item] = (int)symmetry;
+  if (job->first_column + item + AHEAD < kept->columns) {
     const u64 later = entry[AHEAD * kept->entry_words];
     PREFETCH(job->records.actions + (u32)later);
     PREFETCH(job->records.rewards + (later >> 32) * (u64)job->records.players);
   }
   draw_targets(job, sample, entry, job->images + (u64)symmetry * job->actions);
   entry += 1 + kept->paid_words;
-  for (int region = 1; region < KEPT_REGIONS; region++) {
-    const u64 words = kept->region_words[region];
-    if (!words) continue;
-    u64 *to = job->regions[region] + first_word(sample, words, kept->tile);
+  for (u32 i = 0; i < kept->region_count; i++) {
+    const u64 words = kept->region_words[i];
+    u64 *to = job->regions[kept->region[i]] + first_word(item, words, kept->tile);
     for (u64 word = 0; word < words; word++) to[word * kept->tile] = *entry++;
   }
 }

@@ -45,19 +45,26 @@ INLINE void unpack_word(u64 word, int plies, short *to, u64 apart) {
   }
 }
 
+/* Reads the words of up to four plies, where they are in the window, and gives the next. */
+INLINE u64 read_words(const log_job *job, const u64 *log, u64 word, int plies, int step) {
+  const u64 sites = job->play_sites;
+  if (word < job->log_words) unpack_word(log[word * job->tile], plies, job->actions + step, 1);
+  word++;
+  for (u64 site = 0; site < sites; site++, word++)
+    if (word < job->log_words) unpack_word(log[word * job->tile], plies, job->chance + (u64)step * sites + site, sites);
+  return word;
+}
+
 INLINE void read_log(const log_job *job, u64 item) {
-  const u64 *log = job->log + first_word(item, job->log_words, job->tile), sites = job->play_sites;
+  const u64 *log = job->log + first_word(item, job->log_words, job->tile);
   const int origin = job->offsets[0];
   u64 word = 0 - job->window;
-  for (u64 game = item; game < job->games; game += job->items)
-    for (int step = job->offsets[game] - origin, end = job->offsets[game + 1] - origin; step < end; step += 4) {
-      const int plies = end - step < 4 ? end - step : 4;
-      if (word < job->log_words) unpack_word(log[word * job->tile], plies, job->actions + step, 1);
-      word++;
-      for (u64 site = 0; site < sites; site++, word++)
-        if (word < job->log_words)
-          unpack_word(log[word * job->tile], plies, job->chance + (u64)step * sites + site, sites);
-    }
+  for (u64 game = item; game < job->games; game += job->items) {
+    int step = job->offsets[game] - origin;
+    const int end = job->offsets[game + 1] - origin;
+    for (; end - step > 4; step += 4) word = read_words(job, log, word, 4, step);
+    if (step < end) word = read_words(job, log, word, end - step, step);
+  }
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* The table of columns, and growing and copying them. */
 #include "engine/records/records.h"
 
+#include "tensor/support/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,7 +102,7 @@ static tn_status grow(sim_records *records, const int64_t *more, unsigned groups
     if (!(row->group & (groups | records->groups)) || !bytes) continue;
     if (records->columns[c] && room[row->unit] == records->room[row->unit]) continue;
     void *memory = records->columns[c] ? realloc(records->columns[c], bytes) : (made[c] = calloc(bytes, 1));
-    if (memory) records->columns[c] = memory;
+    if (memory) records->columns[c] = tn_in_huge_pages(memory, bytes);
     else whole = false;
   }
   for (sim_column c = 0; !whole && c < SIM_COLUMNS_OF_RECORDS; c++)

@@ -12,6 +12,7 @@ enum {
   LEAST_CELLS = 1 << 15, /* and the cells */
   SHARES_IF_UNEVEN = 32, /* for each thread */
   MOST_BYTES_IF_UNEVEN = 40,
+  LONG_LOOP = 1 << 20,
 };
 
 static bool runs_here(const tn_target *target) {
@@ -29,13 +30,15 @@ static bool runs_here(const tn_target *target) {
 #endif
 }
 
-/* Dealing work out as threads come free moves items between their caches, so it pays only where little is written. */
+/* Dealing work out as threads come free moves items between their caches, so it pays only where little is written, or
+ * where a loop may go on for very long. */
 static bool is_uneven(const tn_kernel *kernel) {
   const tn_graph *graph = kernel->graph;
   bool loops = false;
   uint64_t written = 0;
   for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
     loops |= kernel->wide ? node->op == TN_OP_RAGGED || node->op == TN_OP_REDUCE : node->op == TN_OP_LOOP;
+    if (node->op == TN_OP_HEAD && node->data[0] > LONG_LOOP) return true;
     if (!kernel->wide && node->op == TN_OP_OUTPUT && tn_layout_of(node) < TN_TOTAL) written += tn_item_bytes(node);
   }
   return (loops && written <= MOST_BYTES_IF_UNEVEN) || kernel->geometry.form == TN_BY_RUNS;

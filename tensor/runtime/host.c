@@ -1,13 +1,14 @@
 /* The host's memory, as the CPU and the interpreter use it. */
 #include "tensor/runtime/device.h"
 
+#include "tensor/support/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 /* The least of the physical memory and the limits of the process and its container. */
 static uint64_t capacity(void) {
@@ -24,14 +25,11 @@ static uint64_t capacity(void) {
 static void *allocate(tn_device *device, size_t bytes, tn_error *error) {
   void *memory;
   if (bytes > device->capacity ||
-      posix_memalign(&memory, bytes >= 2 * (size_t)HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes)) {
+      posix_memalign(&memory, bytes >= TN_WORTH_HUGE_PAGES ? TN_HUGE_PAGE : CACHE_LINE, bytes)) {
     tn_describe(error, TN_NO_MEMORY, "cannot allocate %zu bytes", bytes);
     return NULL;
   }
-#ifdef MADV_HUGEPAGE
-  if (bytes >= 2 * (size_t)HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  return memset(memory, 0, bytes);
+  return memset(tn_in_huge_pages(memory, bytes), 0, bytes);
 }
 
 static void release(tn_device *device, void *memory) {
