@@ -99,6 +99,16 @@ INLINE u64 as_bits(float number) {
   return both.bits;
 }
 
+/* For an integer that has just become a float. Where that was 0 or 1, the assembler of CUDA 13.0 can drop the
+ * conversion if its bits are widened in the usual way. */
+INLINE u64 converted_bits(float number) {
+  u64 bits = as_bits(number);
+#ifdef __CUDA_ARCH__
+  asm("mov.b64 %0, {%1, 0};" : "=l"(bits) : "r"((u32)bits));
+#endif
+  return bits;
+}
+
 #define s_fadd(a, b) as_bits(as_float(a) + as_float(b))
 #define s_fsub(a, b) as_bits(as_float(a) - as_float(b))
 #define s_fmul(a, b) as_bits(as_float(a) * as_float(b))
@@ -109,7 +119,7 @@ INLINE u64 as_bits(float number) {
 /* Either gives b if the two are equal or unordered. */
 #define s_fmin(a, b) ((u64)(u32)(s_flt(a, b) ? (a) : (b)))
 #define s_fmax(a, b) ((u64)(u32)(s_flt(b, a) ? (a) : (b)))
-#define s_from_i32(a) as_bits((float)(int)(u32)(a))
+#define s_from_i32(a) converted_bits((float)(int)(u32)(a))
 /* Only for a float that fits. */
 #define s_to_i32(a) ((u64)(u32)(int)as_float(a))
 
@@ -132,7 +142,7 @@ INLINE i64 extend_sign(u64 a, u64 type) { return (i64)(a << (192 - type)) >> (19
 
 INLINE u64 s_to_float(u64 a, u64 unused, u64 type) {
   (void)unused;
-  return as_bits(type > 128 ? (float)extend_sign(a, type) : (float)a);
+  return converted_bits(type > 128 ? (float)extend_sign(a, type) : (float)a);
 }
 
 INLINE u64 s_from_float(u64 a, u64 unused, u64 type) {
