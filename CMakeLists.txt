@@ -80,6 +80,9 @@ endif()
 include(tools/cmake/add_game.cmake)
 include(tools/cmake/install.cmake)
 
+add_executable(simul-features tools/bench/features.c)
+target_link_libraries(simul-features PRIVATE simul simul_settings)
+
 add_subdirectory(tools/cli)
 add_subdirectory(tools/python)
 add_subdirectory(tools/viewer)

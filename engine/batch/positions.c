@@ -1,6 +1,8 @@
 /* Positions in and out of a store. The host converts between fields and words; the rules derive the rest. */
 #include "engine/batch/runner.h"
 
+#include "tensor/runtime/routine.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,7 @@ static void locate(const mirror *m, int64_t slot, uint64_t *regions[SIM_MAX_REGI
   }
 }
 
+/* Any other region is a history, which a position starts without. */
 static bool holds_a_field(const sim_facts *facts, int region) {
   for (int i = 0; i < facts->info.field_count; i++)
     if (facts->places[facts->field_variables[i]].region == region) return true;
@@ -36,8 +39,11 @@ static tn_status transfer(sim_runner *runner, const sim_store *store, const mirr
   uint64_t *regions[SIM_MAX_REGIONS];
   locate(m, 0, regions);
   for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
-    if (upward || holds_a_field(m->facts, region))
+    if (holds_a_field(m->facts, region))
       TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
+    else if (upward)
+      TN_TRY(tn_clear(runner->device, store->regions[region], tn_tiles_bytes(m->count, m->facts->region_words[region]),
+                      error));
   return TN_OK;
 }
 
@@ -47,16 +53,20 @@ static tn_status refuse(const mirror *m, int64_t index, const char *why, tn_erro
                  why);
 }
 
-static tn_status encode(const mirror *m, const char *positions, tn_error *error) {
+static tn_status encode(const mirror *m, const char *positions, int threads, tn_error *error) {
   const sim_facts *facts = m->facts;
-  memset(m->words, 0, (size_t)m->count * facts->info.state_bytes);
-  for (int64_t slot = 0; slot < m->count; slot++, positions += facts->info.position_bytes) {
-    uint64_t *regions[SIM_MAX_REGIONS];
+  for (int64_t slot = 0; slot < m->count; slot++) {
     int32_t mover;
-    memcpy(&mover, positions + sim_to_play_offset(facts), sizeof mover);
+    memcpy(&mover, positions + (size_t)slot * facts->info.position_bytes + sim_to_play_offset(facts), sizeof mover);
     if (mover < 0 || mover >= facts->info.players) return refuse(m, slot, "to_play is not one of its players", error);
+  }
+#pragma omp parallel for num_threads(threads) if (m->count > SHARED_POSITIONS)
+  for (int64_t slot = 0; slot < m->count; slot++) {
+    uint64_t *regions[SIM_MAX_REGIONS];
     locate(m, slot, regions);
-    sim_encode_position(facts, positions, regions);
+    for (int region = SIM_PACKED_REGION; region < facts->region_count; region++)
+      if (holds_a_field(facts, region)) memset(regions[region], 0, 8 * (size_t)facts->region_words[region]);
+    sim_encode_position(facts, positions + (size_t)slot * facts->info.position_bytes, regions);
   }
   return TN_OK;
 }
@@ -80,7 +90,7 @@ tn_status sim_store_set_positions(sim_runner *runner, const sim_store *store, in
   mirror m;
   TN_TRY(open_mirror(&m, runner, count, error));
   void *flaws = tn_allocate(runner->device, (size_t)count, error);
-  tn_status status = flaws ? encode(&m, positions, error) : TN_NO_MEMORY;
+  tn_status status = flaws ? encode(&m, positions, sim_host_threads(runner->device), error) : TN_NO_MEMORY;
   if (!status) status = transfer(runner, store, &m, true, error);
   if (!status) status = settle(runner, store, &m, flaws, error);
   tn_release(runner->device, flaws);

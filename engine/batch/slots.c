@@ -12,16 +12,13 @@ typedef struct selection {
   sim_store copy;
 } selection;
 
-static int compare_slots(const void *a, const void *b) { return *(const int32_t *)a - *(const int32_t *)b; }
-
-static tn_status check_distinct(const int32_t *slots, int64_t count, tn_error *error) {
-  int32_t *sorted = malloc((size_t)count * sizeof *sorted + 1), repeated = -1;
-  if (!sorted) return tn_fail(error, TN_NO_MEMORY, "out of memory for %lld slots", (long long)count);
-  qsort(memcpy(sorted, slots, (size_t)count * sizeof *sorted), (size_t)count, sizeof *sorted, compare_slots);
-  for (int64_t i = 1; i < count; i++)
-    if (sorted[i] == sorted[i - 1]) repeated = sorted[i];
-  free(sorted);
-  return repeated < 0 ? TN_OK : tn_fail(error, TN_INVALID, "slot %d would be written twice", repeated);
+static tn_status check_distinct(const int32_t *slots, int64_t count, int64_t size, tn_error *error) {
+  uint64_t *seen = calloc((size_t)size / 64 + 1, sizeof *seen);
+  if (!seen) return tn_fail(error, TN_NO_MEMORY, "out of memory for %lld slots", (long long)count);
+  int64_t i = 0;
+  for (; i < count && !(seen[slots[i] / 64] >> slots[i] % 64 & 1); i++) seen[slots[i] / 64] |= 1ULL << slots[i] % 64;
+  free(seen);
+  return i == count ? TN_OK : tn_fail(error, TN_INVALID, "slot %d would be written twice", slots[i]);
 }
 
 static tn_status choose(selection *s, sim_batch *batch, const int32_t *slots, int64_t count, bool writing,
@@ -34,7 +31,7 @@ static tn_status choose(selection *s, sim_batch *batch, const int32_t *slots, in
   for (int64_t i = 0; i < count; i++)
     if (slots[i] < 0 || slots[i] >= size)
       return tn_fail(error, TN_INVALID, "a batch of %lld has no slot %d", size, slots[i]);
-  if (writing) TN_TRY(check_distinct(slots, count, error));
+  if (writing) TN_TRY(check_distinct(slots, count, size, error));
   s->index = tn_allocate(batch->runner.device, (size_t)count * sizeof *slots, error);
   return s->index ? tn_upload(batch->runner.device, s->index, slots, (size_t)count * sizeof *slots, error)
                   : TN_NO_MEMORY;
@@ -48,7 +45,16 @@ static tn_status borrow(selection *s, int end, tn_error *error) {
   return sim_store_copy(runner, &s->copy, NULL, &s->batch->store, s->index, s->count, SIM_NUMBER_REGION, end, error);
 }
 
+static bool is_whole(const selection *s) { return !s->index && s->count == s->batch->store.size; }
+
+/* A copy of the whole batch simply takes its place. */
 static tn_status put_back(selection *s, tn_error *error) {
+  if (is_whole(s)) {
+    sim_store old = s->batch->store;
+    s->batch->store = s->copy;
+    s->copy = old;
+    return TN_OK;
+  }
   return sim_store_copy(&s->batch->runner, &s->batch->store, s->index, &s->copy, NULL, s->count, SIM_NUMBER_REGION,
                         SIM_MAX_REGIONS, error);
 }
@@ -84,7 +90,7 @@ tn_status sim_batch_get_positions(sim_batch *batch, const int32_t *slots, int64_
 /* A whole batch that is filled from another needs no copy in between. */
 static tn_status fork_selected(selection *to, const selection *from, tn_error *error) {
   sim_runner *runner = &to->batch->runner;
-  bool direct = to->batch != from->batch && !to->index && to->count == to->batch->store.size;
+  bool direct = to->batch != from->batch && is_whole(to);
   if (!direct) TN_TRY(borrow(to, SIM_PACKED_REGION, error));
   const sim_store *store = direct ? &to->batch->store : &to->copy;
   TN_TRY(sim_store_copy(runner, store, NULL, &from->batch->store, from->index, to->count, SIM_PACKED_REGION,

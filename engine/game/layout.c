@@ -91,17 +91,41 @@ static uint64_t bits_at(const uint64_t *words, int at, int count) {
   return at % 64 + count > 64 ? low | words[at / 64 + 1] << (64 - at % 64) : low;
 }
 
+/* Adds up to 64 bits to a slot, at bit `at`. */
+static void add_bits(uint64_t *words, int at, int count, uint64_t bits) {
+  words[at / 64] |= bits << at % 64;
+  if (at % 64 + count > 64) words[at / 64 + 1] |= bits >> (64 - at % 64);
+}
+
+/* Eight bytes as eight bits, which are set for any that is not zero. */
+static uint64_t gather(uint64_t bytes) {
+  const uint64_t low = 0x7f7f7f7f7f7f7f7f;
+  return ((((bytes & low) + low) | bytes) & ~low) * 0x0002040810204081 >> 56;
+}
+
+static const unsigned char *encode_bools(uint64_t *words, int at, int count, const unsigned char *bytes) {
+  for (uint64_t eight; count >= 8; count -= 8, at += 8, bytes += 8)
+    add_bits(words, at, 8, gather(*(uint64_t *)memcpy(&eight, bytes, 8)));
+  for (; count; count--) add_bits(words, at++, 1, *bytes++ != 0);
+  return bytes;
+}
+
 /* A bool is a byte of the position and a bit of the slot; a number's bits are in the same order in both. */
 void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions) {
   for (int i = 0; i < facts->info.field_count; i++) {
     const sim_position_field *field = &facts->info.fields[i];
     sim_place place = facts->places[facts->field_variables[i]];
-    bool bools = field->type == TN_BOOL;
     const unsigned char *bytes = (const unsigned char *)position + field->offset;
-    for (int run = 0; run < place.runs; run++, bytes += bools ? place.run_bits : tn_type_bytes(field->type))
-      for (int bit = 0, at = place.offset + run * place.stride; bit < place.run_bits; bit++, at++)
-        regions[place.region][at / 64] |= (uint64_t)(bools ? bytes[bit] != 0 : bytes[bit / 8] >> bit % 8 & 1)
-                                          << at % 64;
+    for (int run = 0, at = place.offset, size = tn_type_bytes(field->type); run < place.runs;
+         run++, at += place.stride) {
+      if (field->type == TN_BOOL) {
+        bytes = encode_bools(regions[place.region], at, place.run_bits, bytes);
+        continue;
+      }
+      uint64_t number = 0;
+      for (int byte = 0; byte < size; byte++) number |= (uint64_t)*bytes++ << 8 * byte;
+      add_bits(regions[place.region], at, place.run_bits, number & UINT64_MAX >> (64 - place.run_bits));
+    }
   }
 }
 
@@ -126,14 +150,14 @@ void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void 
     const sim_position_field *field = &facts->info.fields[i];
     sim_place place = facts->places[facts->field_variables[i]];
     unsigned char *bytes = (unsigned char *)position + field->offset;
-    for (int run = 0, at = place.offset; run < place.runs; run++, at += place.stride) {
+    for (int run = 0, at = place.offset, size = tn_type_bytes(field->type); run < place.runs;
+         run++, at += place.stride) {
       if (field->type == TN_BOOL) {
         bytes = decode_bools(regions[place.region], at, place.run_bits, bytes);
         continue;
       }
       uint64_t number = bits_at(regions[place.region], at, place.run_bits) & UINT64_MAX >> (64 - place.run_bits);
-      memcpy(bytes, &number, (size_t)tn_type_bytes(field->type));
-      bytes += tn_type_bytes(field->type);
+      for (int byte = 0; byte < size; byte++) *bytes++ = (unsigned char)(number >> 8 * byte);
     }
   }
 }

@@ -142,10 +142,4 @@ INLINE void draw_sample(const draw_job *job, u64 item) {
   }
 }
 
-typedef struct clear_job {
-  float *floats;
-} clear_job;
-
-INLINE void clear_float(const clear_job *job, u64 i) { job->floats[i] = 0; }
-
 #endif

@@ -11,7 +11,6 @@ extern const char tn_text_tiles_routines[], tn_text_mix_routines[], tn_text_repl
 TN_ROUTINE(choose_entry, keep_job, 512, TEXTS);
 TN_ROUTINE(keep_position, keep_job, 128, TEXTS);
 TN_ROUTINE(draw_sample, draw_job, 64, TEXTS);
-TN_ROUTINE(clear_float, clear_job, 1 << 14, TEXTS);
 
 tn_status sim_clerk_open(sim_clerk *clerk, const sim_game *game, const sim_machine *machine, int64_t columns,
                          tn_error *error) {
@@ -67,8 +66,8 @@ tn_status sim_strip_serve(const sim_strip *strip, sim_clerk *clerk, draw_job job
   job.symmetry = out->symmetry ? out->symmetry + skipped : clerk->symmetries;
   memcpy(job.regions, clerk->samples.regions, sizeof job.regions);
   if (out->policy)
-    TN_TRY(tn_routine_run(runner->device, &clear_float_routine, &(clear_job){out->policy + skipped * job.actions},
-                          count * job.actions, error));
+    TN_TRY(tn_clear(runner->device, out->policy + skipped * job.actions, sizeof(float) * (uint64_t)count * job.actions,
+                    error));
   TN_TRY(tn_routine_run(runner->device, &draw_sample_routine, &job, count, error));
 
   sim_call call = sim_runner_call(runner, &clerk->samples);

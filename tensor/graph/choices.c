@@ -44,24 +44,23 @@ static tn_value is_extreme(const rows *r, tn_binary op, tn_value x) {
 }
 
 /* The greatest logit weighs 1, even if it is infinite, so only a row with no weight at all has a total below 1. */
-static tn_value softmax(const rows *r, tn_value logits) {
+static tn_value weights_of(const rows *r, tn_value logits) {
   const tn_site site = r->site;
   tn_value top = spread(r, logits, tn_max(fold(r, TN_MAX, logits), -0x1.fffffep127));
-  tn_value weights = tn_exp(tn_where(tn_eq(logits, top), 0, tn_sub(logits, top)));
+  return tn_exp(tn_where(tn_eq(logits, top), 0, tn_sub(logits, top)));
+}
+
+static tn_value softmax(const rows *r, tn_value logits) {
+  const tn_site site = r->site;
+  tn_value weights = weights_of(r, logits);
   return tn_div(weights, spread(r, logits, tn_max(fold(r, TN_ADD, weights), 1)));
 }
 
-/* The finalisers of SplitMix64 and of MurmurHash3. */
+/* The finaliser of SplitMix64. */
 static tn_value mix64(tn_site site, tn_value x) {
   x = tn_mul(tn_xor(x, tn_shr(x, 30)), (int64_t)0xbf58476d1ce4e5b9);
   x = tn_mul(tn_xor(x, tn_shr(x, 27)), (int64_t)0x94d049bb133111eb);
   return tn_xor(x, tn_shr(x, 31));
-}
-
-static tn_value mix32(tn_site site, tn_value x) {
-  x = tn_mul(tn_xor(x, tn_shr(x, 16)), 0x85ebca6b);
-  x = tn_mul(tn_xor(x, tn_shr(x, 13)), 0xc2b2ae35);
-  return tn_xor(x, tn_shr(x, 16));
 }
 
 static tn_value step_key(tn_site site, tn_value key, tn_value by) {
@@ -82,19 +81,18 @@ static tn_value row_keys(const rows *r, tn_value logits, tn_value seed) {
              : step_key(site, tn_broadcast(key, shape), tn_counting(graph, site, shape));
 }
 
-/* The greatest of the logits, each with Gumbel noise added, falls as their softmax does. The noise is a hash of the
- * row's key and the place in the row, so nothing is stored. Taking the greatest logit off first keeps the noise from
- * being rounded away. */
+/* The first entry whose running total passes a random share of the whole. Rounding may move that total at an entry with
+ * no weight, so those are left out of both. Keeping the share spares the other kernels its 64 bits. */
 static tn_value sample(const rows *r, tn_value logits, tn_value seed) {
   const tn_site site = r->site;
-  tn_value keys = row_keys(r, logits, seed), places = tn_cast(places_in_row(r, logits), TN_U32);
-  tn_value low = spread(r, logits, tn_cast(keys, TN_U32)), high = spread(r, logits, tn_cast(tn_shr(keys, 32), TN_U32));
-  tn_value bits = mix32(site, tn_xor(mix32(site, tn_add(low, tn_mul(places, 0x9e3779b9))), high));
-  tn_value uniform = tn_mul(tn_cast(tn_or(tn_shr(bits, 8), 1), TN_F32), 0x1p-24);
-  tn_value top = spread(r, logits, tn_max(fold(r, TN_MAX, logits), -0x1.fffffep127));
-  tn_value below_top = tn_where(tn_eq(logits, top), 0, tn_sub(logits, top));
-  tn_value noisy = tn_sub(below_top, tn_log(tn_neg(tn_log(uniform))));
-  return first_place(r, tn_and(is_extreme(r, TN_MAX, noisy), tn_gt(noisy, -INFINITY)));
+  tn_value share = tn_mul(tn_cast(tn_cast(tn_shr(row_keys(r, logits, seed), 41), TN_I32), TN_F32), 0x1p-23);
+  tn_value weights = weights_of(r, logits);
+  if (!tn_is_sound(logits.graph)) return tn_nothing(logits.graph);
+  if (r->ends.node || tn_is_large(tn_node_of(logits))) share = tn_keep(share), weights = tn_keep(weights);
+  tn_value running =
+      r->ends.node ? tn_scan_rows(site, TN_ADD, r->ends, weights, NULL, 0) : tn_scan(TN_ADD, weights, r->axis);
+  running = tn_where(tn_gt(weights, 0), running, 0);
+  return first_place(r, tn_gt(running, spread(r, logits, tn_mul(share, fold(r, TN_MAX, running)))));
 }
 
 static bool check_logits(tn_site site, const char *operation, tn_value logits) {

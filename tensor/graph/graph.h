@@ -248,4 +248,7 @@ int tn_list_outputs(const tn_graph *graph, int outputs[TN_MAX_PORTS]);
 tn_graph *tn_renumber(tn_arena *arena, const tn_graph *graph);
 tn_digest tn_graph_digest(const tn_graph *graph);
 
+/* tn_gather_along() by u32 of the result's shape, unchecked as tn_take() is (scatter.c). */
+tn_value tn_pick_cells(tn_site site, tn_value x, tn_value index, int axis);
+
 #endif

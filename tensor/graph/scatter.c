@@ -34,13 +34,13 @@ tn_value tn_checked_index(tn_site site, const char *operation, tn_value index, i
   return tn_checked(site, index, tn_ge(index, tn_cast(tn_length(index.graph, extent), TN_U32)), TN_BAD_INDEX);
 }
 
-static tn_value pick_cells(tn_site site, tn_value x, tn_value index, int axis) {
+tn_value tn_pick_cells(tn_site site, tn_value x, tn_value index, int axis) {
   return tn_make(x.graph, (tn_node){TN_OP_PICK, tn_type_of(x), tn_shape_of(index), TN_OPERANDS(x.node, index.node),
                                     TN_DATA((uint64_t)axis), .site = site});
 }
 
 tn_value tn_pick(tn_site site, tn_value x, tn_value row, int axis) {
-  return pick_cells(site, x, tn_along(site, row, tn_with_extent(tn_shape_of(x), axis, length_of(row)), axis), axis);
+  return tn_pick_cells(site, x, tn_along(site, row, tn_with_extent(tn_shape_of(x), axis, length_of(row)), axis), axis);
 }
 
 tn_value tn_gather_at(tn_site site, tn_value x, tn_value index, int axis) {
@@ -65,7 +65,7 @@ tn_value tn_gather_along_at(tn_site site, tn_value x, tn_value index, int axis) 
   if (shape.rank != from.rank || !tn_merge_shapes(&shape, tn_with_extent(from, axis, 1)))
     return tn_reject(graph, site, "cannot gather from %s by %s along axis %d", TN_LABEL(x), TN_LABEL(index), axis);
   index = tn_broadcast(tn_checked_index(site, "gather_along", index, from.extent[axis]), shape);
-  return pick_cells(site, tn_broadcast(x, tn_with_extent(shape, axis, from.extent[axis])), index, axis);
+  return tn_pick_cells(site, tn_broadcast(x, tn_with_extent(shape, axis, from.extent[axis])), index, axis);
 }
 
 tn_value tn_place_cells(tn_site site, tn_value values, tn_value cells, tn_shape shape) {

@@ -9,7 +9,7 @@
 
 enum {
   LEAST_SHARE = 20000,   /* the instructions that make waking a thread worth while */
-  LEAST_CELLS = 1 << 15, /* and the cells */
+  LEAST_WORK = 1 << 18,  /* and the cells times the nodes */
   SHARES_IF_UNEVEN = 32, /* for each thread */
   MOST_BYTES_IF_UNEVEN = 40,
   LONG_LOOP = 1 << 20,
@@ -44,7 +44,7 @@ static bool is_uneven(const tn_kernel *kernel) {
   return (loops && written <= MOST_BYTES_IF_UNEVEN) || kernel->geometry.form == TN_BY_RUNS;
 }
 
-/* A wide kernel's work is judged by the largest tensor that it goes through. */
+/* A wide kernel's work is judged by the largest tensor that it goes through, and the size of its graph. */
 static uint64_t worthwhile_shares(const tn_loaded *loaded, tn_lengths lengths, uint64_t units) {
   const tn_graph *graph = loaded->kernel->graph;
   if (!loaded->kernel->wide) return units / (LEAST_SHARE / loaded->cost + 1);
@@ -53,7 +53,7 @@ static uint64_t worthwhile_shares(const tn_loaded *loaded, tn_lengths lengths, u
     double cells = (double)tn_resolved_cells(lengths, node->shape) * (node->per_item ? (double)lengths.batch : 1);
     if (node->op != TN_OP_INPUT || loaded->uneven) most = cells > most ? cells : most;
   }
-  return (uint64_t)fmin(most / LEAST_CELLS, UINT32_MAX);
+  return (uint64_t)fmin(most * graph->count / LEAST_WORK, UINT32_MAX);
 }
 
 /* The first kernel in a module owns it. */

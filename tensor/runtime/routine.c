@@ -1,4 +1,4 @@
-/* Runs routines, of which copying tiles is one. */
+/* Runs routines, such as those that copy tiles and clear memory. */
 #include "tensor/runtime/device.h"
 #include "tensor/runtime/tiles_routines.h"
 
@@ -8,6 +8,7 @@ enum { SHARES_PER_THREAD = 4, SHARED_WORDS = 1 << 14, COPIED_WORDS = 1 << 16 };
 
 extern const char tn_text_tiles_routines[];
 TN_ROUTINE(copy_item, copy_job, 1, tn_text_tiles_routines);
+TN_ROUTINE(clear_cell, clear_job, 1 << 14, tn_text_tiles_routines);
 
 int tn_tile_items(const tn_device *device) { return device->gpu ? TN_ITEM_ALIGNMENT : TN_CPU_TILE; }
 bool tn_device_is_host(const tn_device *device) { return !device->gpu; }
@@ -31,6 +32,10 @@ static tn_status run(tn_device *device, const tn_routine *routine, const void *j
 tn_status tn_routine_run(tn_device *device, const tn_routine *routine, const void *job, int64_t items,
                          tn_error *error) {
   return run(device, routine, job, items, routine->grain, error);
+}
+
+tn_status tn_clear(tn_device *device, void *memory, uint64_t bytes, tn_error *error) {
+  return tn_routine_run(device, &clear_cell_routine, &(clear_job){memory}, (int64_t)(bytes / sizeof(u32)), error);
 }
 
 static void copy_words(const tn_device *device, u64 *to, const u64 *from, int64_t words) {

@@ -35,6 +35,9 @@ enum { TN_MAX_JOB_BYTES = 1024 };
 /* The job is copied, and its pointers are memory on the device. Items must not depend on each other. */
 tn_status tn_routine_run(tn_device *device, const tn_routine *routine, const void *job, int64_t items, tn_error *error);
 
+/* Zeroes memory on the device, which is aligned to 4 bytes and a multiple of that. */
+tn_status tn_clear(tn_device *device, void *memory, uint64_t bytes, tn_error *error);
+
 /* The items whose words are interleaved in a TN_TILES buffer. */
 int tn_tile_items(const tn_device *device);
 bool tn_device_is_host(const tn_device *device);

@@ -20,4 +20,10 @@ INLINE void copy_item(const copy_job *job, u64 i) {
   for (u64 word = 0; word < job->words; word++) to[word * job->to_tile] = from[word * job->from_tile];
 }
 
+typedef struct clear_job {
+  u32 *cells;
+} clear_job;
+
+INLINE void clear_cell(const clear_job *job, u64 i) { job->cells[i] = 0; }
+
 #endif

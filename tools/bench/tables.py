@@ -45,6 +45,7 @@ class Table:
     rows: list[Row] = field(default_factory=list)
     totals: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    subject: str = "Game"  # the heading of the names
 
     def as_json(self) -> Row:
         rows = [
@@ -54,7 +55,7 @@ class Table:
 
     def as_markdown(self) -> str:
         columns = [column for column in self.columns if any(row.get(column.key) is not None for row in self.rows)]
-        cells = [["Game", *(column.heading for column in columns)], ["---", *("---:" for _ in columns)]]
+        cells = [[self.subject, *(column.heading for column in columns)], ["---", *("---:" for _ in columns)]]
         for row in self.rows:
             figures = ("" if row.get(column.key) is None else column.write(row[column.key]) for column in columns)
             cells.append([row["game"], *figures])

@@ -7,6 +7,7 @@ import os
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from threading import RLock
 from typing import Any, ClassVar
 
@@ -45,11 +46,12 @@ def _described(capsule: object) -> DLTensor:
     return DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
 
 
+@lru_cache
 def row_major(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class View:
     """Where an array's cells are. They stay there while `owner` lives."""
 
@@ -61,6 +63,8 @@ class View:
 
     @property
     def contiguous(self) -> bool:
+        if self.strides == row_major(self.shape):
+            return True
         pairs = zip(self.shape, self.strides, row_major(self.shape), strict=True)
         return 0 in self.shape or all(extent == 1 or stride == plain for extent, stride, plain in pairs)
 
@@ -112,7 +116,7 @@ class Place(Guarded):
         size = math.prod(shape) * stored.itemsize
         if not self.on_gpu:
             room = np.empty(size + ALIGNMENT, np.uint8)
-            return np.ndarray(shape, stored, room, -room.ctypes.data % ALIGNMENT)
+            return np.ndarray(shape, stored, room, -ctypes.addressof(ctypes.c_char.from_buffer(room.data)) % ALIGNMENT)
         device = self.handle
         memory: Any = Handle(call(c.tn_allocate, device, size), lambda address: c.tn_release(device, address))
         memory.__array_interface__ = {"shape": shape, "typestr": stored.str, "data": (memory.address, False)}
@@ -154,13 +158,19 @@ class Place(Guarded):
         return View((found.data or 0) + found.byte_offset, dtype, shape, strides, capsule)
 
 
+@cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy works it out anew each time, which takes longer than a step."""
+    return dtype.name
+
+
 def _view_of_numpy(name: str, array: Any, writing: bool) -> View:
     if writing and not array.flags.writeable:
         raise ValueError(f"{name} is read-only")
     if not array.flags.aligned or not array.dtype.isnative:
         raise ValueError(f"{name} must be aligned, and in the machine's byte order")
     strides = tuple(stride // max(array.itemsize, 1) for stride in array.strides)
-    return View(array.ctypes.data, array.dtype.name, array.shape, strides, array)
+    return View(array.ctypes.data, _name_of(array.dtype), array.shape, strides, array)
 
 
 class DeviceArray:

@@ -70,7 +70,10 @@ class Pool:
     def take(self) -> "Buffers":
         """The caller most often holds the last record, which the first test finds cheaply."""
         for buffers in self.pool:
-            if getrefcount(buffers.step) == buffers.idle_step and sum(map(getrefcount, buffers.watched)) == buffers.idle:
+            if (
+                getrefcount(buffers.step) == buffers.idle_step
+                and sum(map(getrefcount, buffers.watched)) == buffers.idle
+            ):
                 return buffers
         kept = self.pool.pop(0).unused() if len(self.pool) == POOLED else {}
         buffers = Buffers(self, {name: kept[name] if name in kept else self._array(name) for name in self.kinds})

@@ -15,7 +15,8 @@ from ._picture import Board
 from .game import Game, as_game
 from .records import Records
 
-INT32 = np.dtype(np.int32)
+INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
+LEAST, MOST = np.array(-c.INT32_MAX), np.array(c.INT32_MAX)  # so that no wrong action wraps round to a right one
 STEP = library["sim_batch_step"]  # without argtypes, whose checks would double the cost of the call
 FEW_ACTIONS = 16384  # which are copied in less time than their address is found
 
@@ -98,13 +99,16 @@ class Env(Guarded):
     def _input(self, name: str, array: Any, dtype: str, *more: int) -> View:
         return self._inputs.plain(name, array, dtype, (self._size, *more))
 
-    def _slots(self, name: str, slots: Any) -> Any:
-        listed = np.arange(self._size) if slots is None else np.asarray(slots).reshape(-1)
+    def _slots(self, name: str, slots: Any) -> tuple[Any, int]:
+        """A pointer to the slots, which keeps them alive and is None for them all, and their number."""
+        if slots is None:
+            return None, self._size
+        listed = np.asarray(slots).reshape(-1)
         if listed.size and listed.dtype.kind not in "iu":
             raise TypeError(f"{name} must be slot numbers, not {listed.dtype}")
         if listed.size and not 0 <= listed.min() <= listed.max() < self._size:
             raise ValueError(f"{name} must be from 0 to {self._size - 1}, but go from {listed.min()} to {listed.max()}")
-        return listed.astype(np.int32)
+        return listed.astype(np.int32).ctypes, listed.size
 
     def _advance(self, function: Any, arguments: list[Any], chance: Any, out: Step | None, /, **absent: None) -> Step:
         """Calls a function that ends with the outputs. A View among the arguments stands for its address."""
@@ -146,11 +150,11 @@ class Env(Guarded):
         with self.lock:
             if (
                 type(actions) is np.ndarray
-                and actions.dtype is INT32
+                and ((dtype := actions.dtype) is INT32 or dtype is INT64)
                 and actions.shape == self._copied_shape
                 and mask is chance is out is None
             ):
-                self._actions[...] = actions
+                self._actions[...] = actions if dtype is INT32 else np.minimum(np.maximum(actions, LEAST), MOST)
                 outputs, (batch, address, error) = self._outputs, self._fast
                 buffers = outputs.take()
                 if STEP(batch, address, buffers.pointers, error):
@@ -213,20 +217,20 @@ class Env(Guarded):
 
     def positions(self, slots: Any = None) -> Any:
         """Records of `game.position_dtype`, on the host."""
-        listed = self._slots("slots", slots)
-        records = np.zeros(len(listed), self._game.position_dtype)
+        listed, count = self._slots("slots", slots)
+        records = np.zeros(count, self._game.position_dtype)
         with self.lock:
-            call(c.sim_batch_get_positions, self._handle, listed.ctypes.data, len(listed), records.ctypes.data)
+            call(c.sim_batch_get_positions, self._handle, listed, count, records.ctypes.data)
         return records
 
     def set_positions(self, positions: Any, slots: Any = None) -> Step:
         """Starts each slot's next game from a position. One position serves them all."""
-        listed, records = self._slots("slots", slots), self._game._records(positions)
-        records = self._game._records(records.repeat(len(listed))) if len(records) == 1 else records
-        if len(records) != len(listed):
-            raise ValueError(f"there are {len(records)} positions for {len(listed)} slots")
+        (listed, count), records = self._slots("slots", slots), self._game._records(positions)
+        records = self._game._records(records.repeat(count)) if len(records) == 1 != count else records
+        if len(records) != count:
+            raise ValueError(f"there are {len(records)} positions for {count} slots")
         with self.lock:
-            call(c.sim_batch_set_positions, self._handle, listed.ctypes.data, len(listed), records.ctypes.data)
+            call(c.sim_batch_set_positions, self._handle, listed, count, records.ctypes.data)
             self._unplayed = False
             return self.observe()
 
@@ -235,13 +239,14 @@ class Env(Guarded):
         source = self if source is None else source
         if not isinstance(source, Env):
             raise TypeError(f"source must be a simul.Env, not {type(source).__name__}")
-        listed, origins = self._slots("slots", slots), source._slots("sources", sources)
-        origins = origins.repeat(len(listed)) if len(origins) == 1 else origins
-        if len(origins) != len(listed):
-            raise ValueError(f"there are {len(origins)} sources for {len(listed)} slots")
+        listed, count = self._slots("slots", slots)
+        sources = np.arange(len(source)) if sources is None else np.asarray(sources)
+        origins, given = source._slots("sources", sources.repeat(count) if sources.size == 1 else sources)
+        if given != count:
+            raise ValueError(f"there are {given} sources for {count} slots")
         first, second = sorted([self, source], key=id)
         with first.lock, second.lock:
-            call(c.sim_batch_fork, self._handle, listed.ctypes.data, source._handle, origins.ctypes.data, len(listed))
+            call(c.sim_batch_fork, self._handle, listed, source._handle, origins, count)
             self._unplayed = False
             return self.observe()
 
