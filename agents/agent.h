@@ -59,6 +59,9 @@ static inline bool sim_looks_ahead(const sim_agent *agent) {
 /* The largest batch that fits in some memory together with the agent (chooser.c). */
 int64_t sim_agent_most_slots(const sim_agent *agent, uint64_t memory);
 
+/* There is one agent for all of a game's seats, or one for each (play/lineup.c). */
+tn_status sim_check_seat_count(const sim_game *game, int count, tn_error *error);
+
 /* probe.c */
 tn_status sim_probe(const sim_game *game, sim_traits *traits, tn_error *error);
 

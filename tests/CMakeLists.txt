@@ -9,6 +9,17 @@ function(simul_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "XDG_CACHE_HOME=${SIMUL_TEST_CACHE};OMP_WAIT_POLICY=passive")
 endfunction()
 
+execute_process(COMMAND ${SIMUL_PYTHON} -B -c "import numpy, pytest" RESULT_VARIABLE no_pytest OUTPUT_QUIET ERROR_QUIET)
+if(no_pytest)
+  message(STATUS "${SIMUL_PYTHON} lacks NumPy or pytest, so the tests that are in Python are left out (set SIMUL_PYTHON)")
+endif()
+
+# simul_add_pytest(NAME PATH [VARIABLE=VALUE...])
+function(simul_add_pytest name path)
+  simul_add_test(${name} ${SIMUL_PYTHON} -B -m pytest -q -p no:cacheprovider "${path}")
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT JAX_PLATFORMS=cpu ${ARGN})
+endfunction()
+
 if(PkgConfig_FOUND)
   pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
 endif()

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+constexpr size_t LARGEST_NETWORK = (size_t)2 << 30;
+
 extern const char tn_text_rows_routines[];
 TN_ROUTINE(copy_flag, flags_job, 1 << 16, tn_text_rows_routines);
 
@@ -24,7 +26,7 @@ static tn_status read_onnx(sim_agent *agent, const char *path, tn_digest *digest
 
 tn_status sim_network_read(sim_agent *agent, const char *path, tn_digest *digest, tn_error *error) {
   tn_bytes bytes;
-  TN_TRY(sim_file_read(path, &bytes, error));
+  TN_TRY(sim_file_read(path, LARGEST_NETWORK, &bytes, error));
   *digest = tn_digest_of(bytes.data, bytes.size);
   const char *ending = strrchr(path, '.');
   bool is_onnx = ending && !strcasecmp(ending, ".onnx");

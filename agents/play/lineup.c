@@ -10,12 +10,16 @@ static_assert(SIM_MAX_PLAYERS * (SIM_IDENTITY_BYTES + 2) <= SIM_AGENTS_BYTES);
 
 static const sim_game *game_of(const sim_lineup *lineup) { return lineup->agents[0]->game; }
 
+tn_status sim_check_seat_count(const sim_game *game, int count, tn_error *error) {
+  const sim_game_info *info = &game->facts.info;
+  if (count == 1 || count == info->players) return TN_OK;
+  return tn_fail(error, TN_INVALID, "there are %d agents; give one for all of %s's %d seats, or one for each", count,
+                 info->name, info->players);
+}
+
 static tn_status check_seats(const sim_lineup *lineup, tn_error *error) {
   TN_TRY(sim_lineup_check(lineup, error));
-  const sim_game_info *info = &game_of(lineup)->facts.info;
-  if (lineup->count == 1 || lineup->count == info->players) return TN_OK;
-  return tn_fail(error, TN_INVALID, "there are %d agents; give one for all of %s's %d seats, or one for each",
-                 lineup->count, info->name, info->players);
+  return sim_check_seat_count(game_of(lineup), lineup->count, error);
 }
 
 /* The engine plays the very same games in one kernel. */

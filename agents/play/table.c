@@ -186,7 +186,7 @@ static tn_status hand_over(table *t, tn_error *error) {
 
 static tn_status play(table *t, tn_error *error) {
   TN_TRY(open_table(t, error));
-  while (t->seats && goes_on(t, 0, 0)) {
+  while (goes_on(t, 0, 0)) {
     TN_TRY(deal(t, error));
     int64_t before = t->busy;
     if (!before) break;

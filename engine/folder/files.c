@@ -33,10 +33,13 @@ tn_status sim_blame_file(tn_status status, const char *path, tn_error *error) {
   return tn_fail(error, status, "'%.400s': %.600s", path, cause.message);
 }
 
-static bool read_all(int descriptor, tn_bytes *bytes) {
+/* Stops, with the size past `most`, as soon as it knows that there is too much. */
+static bool read_all(int descriptor, size_t most, tn_bytes *bytes) {
   struct stat facts;
   if (fstat(descriptor, &facts)) return false;
-  for (size_t room = (size_t)facts.st_size + BUFSIZ;; room *= 2) {
+  if ((size_t)facts.st_size > most) bytes->size = (size_t)facts.st_size;
+  for (size_t room = (size_t)facts.st_size + BUFSIZ; bytes->size <= most;
+       room = 2 * room > most ? most + 1 : 2 * room) {
     char *data = realloc(bytes->data, room + 1);
     if (!data) return false;
     bytes->data = tn_in_huge_pages(data, room);
@@ -45,13 +48,17 @@ static bool read_all(int descriptor, tn_bytes *bytes) {
       if ((got = read(descriptor, data + bytes->size, room - bytes->size)) <= 0) return !got;
     }
   }
+  return true;
 }
 
-tn_status sim_file_read(const char *path, tn_bytes *bytes, tn_error *error) {
+tn_status sim_file_read(const char *path, size_t most, tn_bytes *bytes, tn_error *error) {
   *bytes = (tn_bytes){};
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  tn_status status = descriptor >= 0 && read_all(descriptor, bytes) ? TN_OK : sim_file_failure("read", path, error);
+  tn_status status =
+      descriptor >= 0 && read_all(descriptor, most, bytes) ? TN_OK : sim_file_failure("read", path, error);
   if (descriptor >= 0) close(descriptor);
+  if (!status && bytes->size > most)
+    status = tn_fail(error, TN_BAD_FILE, "'%.800s' is too large: it may have %zu bytes at most", path, most);
   if (status) free(bytes->data), *bytes = (tn_bytes){};
   return status;
 }

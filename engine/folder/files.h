@@ -19,8 +19,8 @@ tn_status sim_file_failure(const char *verb, const char *path, tn_error *error);
 /* Puts "'PATH': " in front of the message, and yields `status`. */
 tn_status sim_blame_file(tn_status status, const char *path, tn_error *error);
 
-/* The caller frees the bytes, which a zero follows. A pipe will do. */
-tn_status sim_file_read(const char *path, tn_bytes *bytes, tn_error *error);
+/* The caller frees the bytes, which a zero follows. A pipe will do. One of over `most` bytes is refused. */
+tn_status sim_file_read(const char *path, size_t most, tn_bytes *bytes, tn_error *error);
 
 /* A file that is written beside its place, under this ending, and appears there whole or not at all. */
 #define SIM_PARTIAL ".partial"

@@ -145,12 +145,13 @@ tn_status sim_manifest_parse(const char *text, size_t size, sim_manifest *manife
 }
 
 tn_status sim_manifest_read(const char *folder, sim_manifest *manifest, tn_error *error) {
+  enum { LARGEST_MANIFEST = 256 << 20 };
   sim_path path = sim_path_of("%s/" SIM_MANIFEST, folder);
   tn_bytes text;
   *manifest = (sim_manifest){};
   if (access(path.text, F_OK) && (errno == ENOENT || errno == ENOTDIR))
     return tn_fail(error, TN_BAD_FILE, "'%.800s' is not a data set: there is no " SIM_MANIFEST " in it", folder);
-  TN_TRY(sim_file_read(path.text, &text, error));
+  TN_TRY(sim_file_read(path.text, LARGEST_MANIFEST, &text, error));
   tn_status status = sim_manifest_parse(text.data, text.size, manifest, error);
   free(text.data);
   return sim_blame_file(status, path.text, error);

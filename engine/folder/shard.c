@@ -187,10 +187,12 @@ static tn_status parse_listed(tn_bytes bytes, const sim_shard *shard, sim_record
   return tn_fail(error, TN_BAD_FILE, "it does not hold as many games and steps as the manifest says");
 }
 
+/* A file that has grown a little is read, so that its checksum names the damage. */
 sim_records *sim_shard_read(const char *folder, const sim_shard *shard, const sim_game *game, tn_error *error) {
+  enum { SLACK = 1 << 20 };
   sim_path path = sim_shard_path(folder, shard);
   tn_bytes bytes;
-  if (sim_file_read(path.text, &bytes, error)) return NULL;
+  if (sim_file_read(path.text, (size_t)shard->bytes + SLACK, &bytes, error)) return NULL;
   sim_records *records = sim_records_create(game, error);
   if (records && sim_blame_file(parse_listed(bytes, shard, records, error), path.text, error)) {
     sim_records_free(records);

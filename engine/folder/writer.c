@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { REPLAYED_GAMES = 256 };
+enum { REPLAYED_GAMES = 256, LARGEST_RULES = 16 << 20 };
 #define LOCK ".lock"
 
 struct sim_writer {
@@ -88,7 +88,7 @@ static tn_status describe_work(sim_writer *w, sim_work *work, tn_error *error) {
   if ((size_t)snprintf(work->agents, sizeof work->agents, "%s", w->claim.agents) >= sizeof work->agents)
     return tn_fail(error, TN_INVALID, "the agents' names take over %zu bytes", sizeof work->agents);
   if (!*facts->source) return TN_OK;
-  TN_TRY(sim_file_read(facts->source, &w->rules, error));
+  TN_TRY(sim_file_read(facts->source, LARGEST_RULES, &w->rules, error));
   snprintf(work->rules_file, sizeof work->rules_file, "%s", strrchr(facts->source, '/') + 1);
   work->rules_checksum = sim_checksum_text(tn_digest_of(w->rules.data, w->rules.size));
   return TN_OK;

@@ -176,11 +176,16 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
   return true;
 }
 
+/* The size is a property of the first tree's root. */
 sim_name sim_sgf_game(sim_reading r) {
   sim_name spec;
-  sim_text value = sim_text_of("19");
-  while (r.at < r.end && !sim_reading_has(&r, "SZ[")) r.at++;
-  if (r.at < r.end) r.at += 2, read_value(&r, &value);
+  sim_text value = sim_text_of("19"), next;
+  char name[4] = "";
+  if (find_tree(&r)) r.at++;
+  while (sim_skip_blanks(&r))
+    if (isalpha((unsigned char)*r.at)) read_name(&r, name);
+    else if (*r.at != '[' || !read_value(&r, &next)) break;
+    else if (!strcmp(name, "SZ")) value = next;
   snprintf(spec.text, sizeof spec.text, "go:size=%d", size_in(value));
   return spec;
 }

@@ -197,3 +197,9 @@ def test_a_ray_cluster_that_loses_a_worker_makes_the_same_games(tmp_path):
     expected, printed = simul.run("chess", 100_000).checksum, script(code, RAY_USAGE_STATS_ENABLED="0").split()
     assert "killed" in printed and expected in printed
     assert simul.Records.read(tmp_path).summary().checksum == expected
+
+
+@pytest.mark.parametrize("root", ["SZ [9]", "C[SZ[13\\]]SiZe[9]", "sz[9]"])
+def test_the_size_of_an_sgf_file_is_found_in_its_root(root, tmp_path):
+    (tmp_path / "a.sgf").write_text(f"(;{root};B[aa])")
+    assert simul.game.game_of_records(tmp_path / "a.sgf", None).actions == 9 * 9 + 1

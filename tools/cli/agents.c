@@ -12,10 +12,16 @@ tn_status cli_agents_add(cli_agents *agents, const sim_game *game, const char *s
   return (agents->all[agents->count++] = sim_agent_create(game, spec, NULL, error)) ? TN_OK : error->status;
 }
 
+char *cli_next_agent(const char **list) {
+  size_t length = sim_agent_spec_length(*list);
+  char *spec = memcpy(cli_allocate(length + 1), *list, length);
+  *list += length + ((*list)[length] == ',');
+  return spec;
+}
+
 tn_status cli_agents_add_list(cli_agents *agents, const sim_game *game, const char *list, tn_error *error) {
-  for (size_t length; *list; list += length + (list[length] == ',')) {
-    length = sim_agent_spec_length(list);
-    char *spec = memcpy(cli_allocate(length + 1), list, length);
+  while (*list) {
+    char *spec = cli_next_agent(&list);
     tn_status status = cli_agents_add(agents, game, spec, error);
     free(spec);
     if (status) return status;

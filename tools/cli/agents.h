@@ -13,6 +13,8 @@ typedef struct cli_agents {
 } cli_agents;
 
 tn_status cli_agents_add(cli_agents *agents, const sim_game *game, const char *spec, tn_error *error);
+/* Takes the first agent off a list. The caller frees it. */
+char *cli_next_agent(const char **list);
 /* Such as "random,mcts:simulations=9,c=2". */
 tn_status cli_agents_add_list(cli_agents *agents, const sim_game *game, const char *list, tn_error *error);
 void cli_agents_free(cli_agents *agents);

@@ -5,6 +5,8 @@
 
 #include <simul/games.h>
 
+enum { CLI_MOST_COLUMNS = 80 };
+
 typedef enum cli_flag {
   CLI_GAMES,
   CLI_AGENT,

@@ -14,6 +14,7 @@ static void *present(void *memory) {
 }
 
 void *cli_allocate(size_t bytes) { return present(calloc(1, bytes ? bytes : 1)); }
+void *cli_resize(void *memory, size_t bytes) { return present(realloc(memory, bytes ? bytes : 1)); }
 
 cli_text cli_format(const char *format, ...) {
   cli_text result;

@@ -8,6 +8,9 @@
 /* Zeroed host memory for the program's own small needs, Jansson's included. Exits if there is none. */
 [[gnu::returns_nonnull]]
 void *cli_allocate(size_t bytes);
+/* The same memory, or a copy of it, at another size. What is added is not zeroed. */
+[[gnu::returns_nonnull]]
+void *cli_resize(void *memory, size_t bytes);
 
 typedef struct cli_text {
   char text[128];

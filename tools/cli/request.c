@@ -43,7 +43,8 @@ static const flag_row flags[CLI_FLAGS] = {
                    {10 * TN_FEWEST_MEASURED, 1 << 28}},
     [CLI_SCREENSHOT] = {"--screenshot", "FILE", "write a PNG, and open no window"},
     [CLI_SIZE] = {"--size", "WxH", "of the window or screenshot (default: 1280x800)"},
-    [CLI_COLUMNS] = {"--columns", "N", "the boards across the wall (default: 8)", cli_read_count, {1, 80}},
+    [CLI_COLUMNS] =
+        {"--columns", "N", "the boards across the wall (default: 8)", cli_read_count, {1, CLI_MOST_COLUMNS}},
     [CLI_THEME] = {"--theme", "NAME", "dark (default) or light"},
     [CLI_SECONDS] =
         {"--seconds", "S",

@@ -1,12 +1,13 @@
 /* Opening what the command line or a dropped file names, and passing commands to the screen that is up. */
 #include "tools/viewer/app.h"
 
+#include "agents/agent.h"
 #include "tools/cli/board.h"
 
 #include <omp.h>
 #include <simul/formats.h>
 
-enum { WALL_GAMES = 100'000, USUAL_SPEED = 2, USUAL_COLUMNS = 8, MOST_COLUMNS = 80, PANEL_POINTS = 300 };
+enum { WALL_GAMES = 100'000, USUAL_SPEED = 2, USUAL_COLUMNS = 8, PANEL_POINTS = 300 };
 static const double speeds[VIEW_SPEEDS] = {1, 2, 4, 8, 15, 30, 60, 0};
 
 double view_plies_a_second(const view_app *app) { return speeds[app->speed]; }
@@ -16,23 +17,20 @@ void view_notify(view_app *app, const char *text) { SDL_utf8strlcpy(app->notice,
 
 static tn_status seat_agents(view_app *app, const char *list, tn_error *error) {
   int count = 0, players = app->info->players;
-  for (size_t length; *list; list += length + (list[length] == ','), count++) {
-    length = sim_agent_spec_length(list);
-    if (count >= players) continue;
-    char *spec = memcpy(cli_allocate(length + 1), list, length);
+  for (const char *rest = list; *rest; count++) free(cli_next_agent(&rest));
+  TN_TRY(sim_check_seat_count(app->game, count, error));
+  for (int seat = 0; seat < count; seat++) {
+    char *spec = cli_next_agent(&list);
     bool human = !strcasecmp(spec, "human");
     tn_status status = human ? TN_OK : cli_agents_add(&app->agents, app->game, spec, error);
-    app->seat_names[count] = cli_format("%s", spec);
+    app->seat_names[seat] = cli_format("%s", spec);
     free(spec);
     if (status) return status;
-    app->seats[count] = human ? NULL : app->agents.all[app->agents.count - 1];
+    app->seats[seat] = human ? NULL : app->agents.all[app->agents.count - 1];
   }
-  if (count != 1 && count != players)
-    return tn_fail(error, TN_INVALID, "there are %d agents; give one for all of %s's %d seats, or one for each", count,
-                   app->info->name, players);
   for (int seat = 0; seat < players; seat++) {
-    app->seats[seat] = app->seats[seat % count];
-    app->seat_names[seat] = app->seat_names[seat % count];
+    app->seats[seat] = app->seats[count > 1 ? seat : 0];
+    app->seat_names[seat] = app->seat_names[count > 1 ? seat : 0];
     app->people += !app->seats[seat];
   }
   return TN_OK;
@@ -66,7 +64,7 @@ static tn_status open_wall(view_app *app, tn_error *error) {
   sim_lineup lineup = {};
   if (!options.machine.threads) options.machine.threads = SDL_max(omp_get_max_threads() - 1, 1);
   for (int i = 0; i < app->agents.count; i++) {
-    if (!strcasecmp(app->seat_names[i].text, "random")) continue;
+    if (app->agents.all[i]->kind == SIM_RANDOM) continue;
     lineup = cli_lineup(&app->agents);
     options.size = SDL_min(options.size, sim_agent_batch(app->agents.all[i], &options.machine));
   }
@@ -164,7 +162,7 @@ static tn_status do_on_wall(view_app *app, view_command command, tn_error *error
     VIEW_LOCKED (&app->wall.worker) app->wall.steps_owed++;
     return TN_OK;
   case VIEW_ZOOM:
-    app->columns = (int)SDL_clamp(app->columns - command.amount * (1 + app->columns / 6), 1, MOST_COLUMNS);
+    app->columns = (int)SDL_clamp(app->columns - command.amount * (1 + app->columns / 6), 1, CLI_MOST_COLUMNS);
     app->top_row = first / app->columns;
     return TN_OK;
   case VIEW_SCROLL: app->top_row += command.amount; return TN_OK;

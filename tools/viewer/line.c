@@ -13,26 +13,17 @@ view_line view_line_new(uint64_t seed, uint64_t number) {
   return line;
 }
 
-/* The moves have room for the next power of two. */
-static view_move *copy_moves(const view_move *moves, int count) {
-  size_t room = 1;
-  while (room <= (size_t)count) room *= 2;
-  view_move *copy = cli_allocate(room * sizeof *copy);
-  return count ? memcpy(copy, moves, (size_t)count * sizeof *copy) : copy;
+static void *copy_of(const void *memory, size_t bytes) {
+  return memory ? memcpy(cli_allocate(bytes), memory, bytes) : NULL;
 }
 
 view_line view_line_copy(const view_line *line, const sim_game *game, int count) {
-  size_t bytes = sim_game_about(game)->position_bytes;
-  return (view_line){line->origin, line->start ? memcpy(cli_allocate(bytes), line->start, bytes) : NULL,
-                     copy_moves(line->moves, count), count};
+  return (view_line){line->origin, copy_of(line->start, sim_game_about(game)->position_bytes),
+                     copy_of(line->moves, (size_t)count * sizeof *line->moves), count};
 }
 
 void view_line_branch(view_line *line, int ply, int action) {
-  if (!(ply & (ply - 1))) {
-    view_move *moves = copy_moves(line->moves, ply);
-    free(line->moves);
-    line->moves = moves;
-  }
+  line->moves = cli_resize(line->moves, ((size_t)ply + 1) * sizeof *line->moves);
   line->moves[ply] = (view_move){action};
   memset(line->moves[ply].chance, -1, sizeof line->moves[ply].chance);
   line->count = ply + 1;

@@ -10,7 +10,7 @@ static sim_game *open_game(const char *spec, tn_error *error) {
   const char *path = getenv(CLI_PASSED_GAME);
   tn_bytes bytes;
   if (!path) return sim_game_open(spec, error);
-  if (sim_file_read(path, &bytes, error)) return NULL;
+  if (sim_file_read(path, INT32_MAX, &bytes, error)) return NULL;
   sim_game *game = sim_game_import(bytes.data, bytes.size, error);
   free(bytes.data);
   return game;

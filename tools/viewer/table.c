@@ -1,4 +1,5 @@
 /* What happens at one board: moving along its line, playing, and asking agents. */
+#include "agents/agent.h"
 #include "tools/viewer/app.h"
 
 constexpr double ANSWER_SECONDS = 0.25;
@@ -27,7 +28,7 @@ bool view_may_move(const view_app *app) {
 
 static tn_status find_analyst(view_app *app, const sim_agent **analyst, tn_error *error) {
   for (int seat = 0; seat < app->info->players && !*analyst; seat++)
-    if (strcasecmp(app->seat_names[seat].text, "random") != 0) *analyst = app->seats[seat];
+    if (app->seats[seat] && app->seats[seat]->kind != SIM_RANDOM) *analyst = app->seats[seat];
   if (*analyst) return TN_OK;
   if (!app->analyst) app->analyst = sim_agent_create(app->game, "mcts:simulations=2000", NULL, error);
   if (!(*analyst = app->analyst)) app->table.overlay = VIEW_NO_OVERLAY;

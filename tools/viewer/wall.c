@@ -74,12 +74,7 @@ static void count_game(view_wall *w, view_slot *slot, int reason) {
 }
 
 static void note_action(view_slot *slot, int action) {
-  if (!(slot->ply & (slot->ply - 1))) {
-    int16_t *actions = cli_allocate((2 * (size_t)slot->ply + 1) * sizeof *actions);
-    if (slot->ply) memcpy(actions, slot->actions, (size_t)slot->ply * sizeof *actions);
-    free(slot->actions);
-    slot->actions = actions;
-  }
+  slot->actions = cli_resize(slot->actions, ((size_t)slot->ply / 64 + 1) * 64 * sizeof *slot->actions);
   slot->actions[slot->ply] = (int16_t)action;
 }
 

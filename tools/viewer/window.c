@@ -99,8 +99,8 @@ static bool handle(const window *w, view_app *app, const SDL_Event *event) {
     return false;
   case SDL_DROPFILE:
     if (view_app_browse(app, event->drop.file, &error)) view_notify(app, error.message);
-    SDL_free(event->drop.file);
-    return true;
+    [[fallthrough]];
+  case SDL_DROPTEXT: SDL_free(event->drop.file); return true;
   default: return false;
   }
 }
