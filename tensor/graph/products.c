@@ -2,7 +2,7 @@
 #include "tensor/graph/rows.h"
 
 enum {
-  PANEL = 64,             /* the most columns that a kernel holds in registers */
+  PANEL = 16,             /* the columns in a cache line, which a kernel then uses whole */
   CACHED_CELLS = 1 << 17, /* weights that stay in a core's cache however they lie */
   MANY_ROWS = 4096,       /* what is assumed of a number of rows that only the run knows */
   ROWS_WORTH_PACKING = 32,

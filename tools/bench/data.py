@@ -9,6 +9,8 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
+from math import inf
 from pathlib import Path
 from time import perf_counter
 
@@ -70,13 +72,14 @@ def measure(game: str, folder: Path) -> Row:
 
 
 def compare_import(folder: Path) -> str:
-    """On random games, cut to the length of people's."""
+    """On random games, cut to the length of people's. Each has the best of three turns."""
     text = simul.play("chess", 1000, max_plies=80).text("pgn")
     (folder / "games.pgn").write_text(text * 20)
-    source = io.StringIO(text)
-    theirs = 20 * seconds_of(lambda: list(iter(lambda: chess.pgn.read_game(source), None)))
-    steps = simul.Records.parse("chess", folder / "games.pgn").steps
-    ours = seconds_of(lambda: simul.Records.parse("chess", folder / "games.pgn"))
+    steps, ours, theirs = simul.Records.parse("chess", folder / "games.pgn").steps, inf, inf
+    for _ in range(3):
+        games = iter(partial(chess.pgn.read_game, io.StringIO(text)), None)
+        theirs = min(theirs, 20 * seconds_of(partial(list, games)))
+        ours = min(ours, seconds_of(lambda: simul.Records.parse("chess", folder / "games.pgn")))
     return f"PGN is imported at {millions(steps / ours)} million moves a second, {times(theirs / ours)} python-chess."
 
 

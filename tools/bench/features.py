@@ -18,7 +18,7 @@ from tables import Column, Row, Table, three_figures, times, whole
 import simul
 
 # Sizes and options that are not built in, and that nothing was tuned for.
-UNUSUAL = ["go:size=13", "hex:size=7", "othello:size=6", "connect_four:layout=hwc", "go:size=9,layout=chw"]
+UNUSUAL = ["go:size=13", "hex:size=7", "othello:size=6", "connect_four:layout=hwc", "go:size=9,layout=hwc"]
 BATCHES, LARGEST, MEMORY, OPENING = [1, 256, 16384], 1_000_000, 1e9, 9
 FORMATS = ["uint8", "float16", "bfloat16", "float32", "bits"]
 PERFT = {"connect_four": 10, "othello": 10, "chess": 5, "shogi": 4, "checkers": 10, "breakthrough": 5}
