@@ -69,9 +69,6 @@ static tn_status open_table(table *t, tn_error *error) {
   const sim_schedule *s = t->schedule;
   const sim_game *game = s->lineup.agents[0]->game;
   t->info = &game->facts.info;
-  t->batch = sim_batch_create(
-      game, &(sim_batch_options){t->size, s->options.seed, .machine = t->machine, .manual_reset = true}, error);
-  if (!t->batch) return error->status;
   t->batch->runner.standing[SIM_PORT_STRIDE].value = 0;
   t->pool.device = sim_batch_device(t->batch);
   const int bytes[ARRAYS] = {1, 4, 4, 1, 4 * t->info->players, 4 * t->info->actions, 4 * t->info->players};
@@ -185,6 +182,9 @@ static tn_status hand_over(table *t, tn_error *error) {
 }
 
 static tn_status play(table *t, tn_error *error) {
+  const sim_schedule *s = t->schedule;
+  const sim_batch_options options = {t->size, s->options.seed, .machine = t->machine, .manual_reset = true};
+  if (!(t->batch = sim_batch_create(s->lineup.agents[0]->game, &options, error))) return error->status;
   TN_TRY(open_table(t, error));
   while (goes_on(t, 0, 0)) {
     TN_TRY(deal(t, error));
@@ -192,7 +192,7 @@ static tn_status play(table *t, tn_error *error) {
     if (!before) break;
     TN_TRY(decide(t, error));
     TN_TRY(step(t, error));
-    if (t->schedule->take_records && t->busy < before) TN_TRY(hand_over(t, error));
+    if (s->take_records && t->busy < before) TN_TRY(hand_over(t, error));
   }
   return TN_OK;
 }

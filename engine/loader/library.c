@@ -137,7 +137,8 @@ static tn_status read_group(sim_library *library, tn_error *error) {
   free(library->picks);
   library->picks = games < INT32_MAX ? calloc((size_t)games + PREFETCHED + 1, sizeof *library->picks) : NULL;
   library->pick_count = library->next_pick = 0;
-  if (!tn_in_huge_pages(library->picks, (size_t)games * sizeof *library->picks)) return no_memory(error);
+  if (!library->picks) return no_memory(error);
+  tn_in_huge_pages(library->picks, (size_t)games * sizeof *library->picks);
   for (int64_t place = first; place < end; place++) {
     const sim_volume *volume = volume_at(library, place);
     for (int64_t game = volume->dropped; game < (int64_t)volume->shard.summary.games; game++) {
