@@ -91,7 +91,7 @@ def uniform() -> Table:
     columns = [Column("ours", "Simul, M simulations/s", millions), Column("theirs", "mctx", millions)]
     table = Table(
         "A uniform evaluator",
-        [*columns, Column("ratio", "Ratio", times), Column("node", "Bytes a node", three_figures)],
+        [*columns, Column("ratio", "Simul / mctx", times), Column("node", "Bytes a node", three_figures)],
     )
     for game in PGX_NAMES:
         for kind in ("gumbel", "puct"):
@@ -139,7 +139,7 @@ def uct() -> Table:
     import pyspiel
 
     columns = [Column("ours", "Simul, M simulations/s", millions), Column("theirs", "OpenSpiel", millions)]
-    table = Table("UCT with playouts, on one core", [*columns, Column("ratio", "Ratio", times)])
+    table = Table("UCT with playouts, on one core", [*columns, Column("ratio", "Simul / OpenSpiel", times)])
     for game, name in SPIEL_NAMES.items():
         theirs = pyspiel.load_game(name)
         bot, state = spiel_bot(theirs, 1000), theirs.new_initial_state()
