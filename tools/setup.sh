@@ -15,7 +15,7 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-build_packages=(libc6-dev ninja-build pkg-config libxxhash-dev libjansson-dev)
+build_packages=(binutils libc6-dev ninja-build pkg-config libxxhash-dev libjansson-dev)
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libfontconfig-dev fonts-dejavu-core)
 
 # Kernels for any other instruction set would only lengthen the build.
