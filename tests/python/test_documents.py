@@ -48,7 +48,8 @@ def test_alphazero_learns_a_game_that_is_written_in_python(tmp_path):
 def test_the_wheel_plays_shipped_games_without_a_compiler(tmp_path):
     if not importlib.util.find_spec("scikit_build_core") or not any(BUILD.glob("generated/*_64_0.c")):
         pytest.skip("needs scikit-build-core, and a build with kernels")
-    settings = [f"-Ccmake.define.SIMUL_KERNELS_FROM={BUILD}", "-Ccmake.define.CMAKE_C_FLAGS_RELEASE=-O0"]
+    defines = [f"SIMUL_KERNELS_FROM={BUILD}", "CMAKE_C_FLAGS_RELEASE=-O0"]
+    settings = [f"--config-settings=cmake.define.{define}" for define in defines]
     python(
         "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", *settings, "-w", tmp_path, REPOSITORY, PYTHONPATH=""
     )
