@@ -92,7 +92,8 @@ tn_lane tn_at_below(tn_puller *w, tn_coordinate place, int extent) {
 
 static tn_lane quotient(tn_puller *w, tn_lane value, int64_t divisor) {
   tn_type type = w->code->at[value].varying ? TN_U32 : TN_U64;
-  return tn_lower_binary(w->code, TN_OP_DIV, type, type == TN_U32 ? BY(AND, value, INT32_MAX) : value, WORD(divisor));
+  tn_lane by = WORD(divisor);
+  return tn_lower_binary(w->code, TN_OP_DIV, type, type == TN_U32 ? BY(AND, value, INT32_MAX) : value, by);
 }
 
 /* The base is first moved up to the last lane, so that it is not negative if any lane is in range. Then either the
