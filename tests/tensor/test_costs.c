@@ -19,7 +19,8 @@ Test(costs, ten_times_the_cells_take_ten_times_the_work_and_no_more_space_than_i
     cr_expect(work > 8 && work < 13 && bytes > 8 && bytes < 12, "%s grows by %g and %g", operation->name, work, bytes);
     bool whole = strchr(operation->space, 'n') && !strstr(operation->space, "1024");
     uint64_t allowed = 4 * 10 * CELLS / (whole ? 1 : strchr(operation->space, 'r') ? 10 : 1000);
-    cr_expect_leq(large.peak_bytes, 3 * allowed, "%s takes %zu bytes", operation->name, (size_t)large.peak_bytes);
+    uint64_t copies = strcmp(operation->name, "sample") ? 2 : 3; /* it keeps weights and running totals */
+    cr_expect_leq(large.peak_bytes, copies * allowed, "%s takes %zu bytes", operation->name, (size_t)large.peak_bytes);
   }
   tn_device_close(device);
 }
