@@ -73,7 +73,7 @@ tn_status sim_runner_admit(const sim_runner *runner, int64_t size, uint64_t held
 tn_status sim_runner_compile(sim_runner *runner, sim_kernel kernel, tn_error *error) {
   if (runner->programs[kernel]) return TN_OK;
   tn_error cause;
-  tn_graph *graph = sim_kernel_graph(runner->game, (int)kernel);
+  tn_graph *graph = sim_kernel_graph(runner->game, (int)kernel, !tn_device_is_host(runner->device));
   runner->programs[kernel] = tn_compile(runner->device, graph, &cause);
   tn_graph_free(graph);
   return runner->programs[kernel] ? TN_OK : tn_fail(error, cause.status, "%s", cause.message);
@@ -97,7 +97,7 @@ tn_status sim_kernel_explain(const sim_game *game, const sim_machine *machine, i
   tn_error cause;
   tn_device *device = open_device(game, machine, true, &cause);
   if (!device) return tn_fail(error, cause.status, "%s", cause.message);
-  tn_graph *graph = sim_kernel_graph(game, kernel);
+  tn_graph *graph = sim_kernel_graph(game, kernel, !tn_device_is_host(device));
   tn_status status =
       tn_explain(device, graph, &(tn_question){1, game->facts.info.actions, .source = source}, report, error);
   tn_graph_free(graph);

@@ -15,8 +15,9 @@ static const struct {
 
 const char *sim_kernel_name(int kernel) { return kernel >= 0 && kernel < SIM_KERNELS ? kernels[kernel].name : NULL; }
 
-tn_graph *sim_kernel_graph(const sim_game *game, int kernel) {
+tn_graph *sim_kernel_graph(const sim_game *game, int kernel, bool for_gpu) {
   sim_slot slot = sim_slot_create(game);
+  slot.for_gpu = for_gpu;
   if (sim_kernel_name(kernel)) kernels[kernel].build(&slot);
   else tn_reject(slot.graph, TN_HERE, "there is no kernel %d", kernel);
   return slot.graph;

@@ -114,7 +114,7 @@ typedef struct sim_slot {
   tn_value outcomes;   /* the same shape: what has been drawn, or -1 */
   tn_value impossible; /* bool of that shape */
   tn_value adjudicate, lenient;
-  bool may_forfeit;
+  bool may_forfeit, for_gpu;
 } sim_slot;
 
 /* The addresses of some variables, for a TN_IF or TN_WHILE. */

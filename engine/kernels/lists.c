@@ -16,13 +16,13 @@ void sim_build_list(sim_slot *slot) {
   tn_output_ragged(SIM_LIST_ACTIONS, legal);
 }
 
-/* Few actions are unrolled, with a game in each lane. More lie along the lanes, as the rows of one tensor. */
-static void choose_by_mask(tn_graph *graph, int actions) {
-  enum { MOST_UNROLLED = 96 };
+/* Few actions are unrolled, with a game in each lane. More lie along the lanes, as the rows of one tensor, which gives
+ * the same bits. A GPU's thread takes about three registers for each action. */
+static void choose_by_mask(tn_graph *graph, int actions, int most_unrolled) {
   tn_value logits = tn_input(graph, SIM_LIST_LOGITS, TN_ROWS, TN_F32, TN_SHAPE(actions));
   tn_value legal = tn_input(graph, SIM_LIST_MASKS, TN_PACKED, TN_BOOL, TN_SHAPE(actions));
   tn_value key = tn_input(graph, SIM_LIST_KEYS, TN_ROWS, TN_U64, TN_SCALAR);
-  if (actions <= MOST_UNROLLED) tn_output(SIM_LIST_CHOSEN, TN_ROWS, tn_sample(logits, legal, 0, key));
+  if (actions <= most_unrolled) tn_output(SIM_LIST_CHOSEN, TN_ROWS, tn_sample(logits, legal, 0, key));
   else tn_output(SIM_LIST_CHOSEN, TN_SHARED, tn_sample(tn_across(logits), tn_across(legal), 1, tn_across(key)));
 }
 
@@ -40,5 +40,6 @@ static void choose_from_list(tn_graph *graph, int actions) {
 
 void sim_build_choose(sim_slot *slot) {
   const sim_game_info *info = &slot->game->facts.info;
-  (sim_chooses_from_list(info) ? choose_from_list : choose_by_mask)(slot->graph, info->actions);
+  if (sim_chooses_from_list(info)) choose_from_list(slot->graph, info->actions);
+  else choose_by_mask(slot->graph, info->actions, slot->for_gpu ? 72 : 96);
 }

@@ -16,11 +16,12 @@ static tn_value turned(const sim_facts *facts, tn_value planes, tn_value turn) {
   return planes;
 }
 
-/* Turning takes a few operations for each row, so many planes share that code, by a loop. */
+/* Transposing takes much code for each plane, so many planes share it, by a loop. A flip is a few shifts of each word,
+ * however many planes that holds. */
 static tn_value turned_in_turn(const sim_facts *facts, tn_value planes, tn_value turn) {
   tn_shape shape = tn_shape_of(planes);
   if (shape.rank < 2) return planes;
-  if (shape.rank < 3 || shape.extent[0] <= 2) return turned(facts, planes, turn);
+  if (shape.rank < 3 || shape.extent[0] <= 2 || !uses(facts, SIM_TRANSPOSE)) return turned(facts, planes, turn);
   tn_value index = tn_number(planes.graph, TN_I32, 0);
   TN_WHILE (tn_lt(index, shape.extent[0]), shape.extent[0], &planes, &index) {
     planes = tn_put(planes, index, turned(facts, tn_take(planes, index), turn));

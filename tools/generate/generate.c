@@ -27,7 +27,7 @@ static tn_status collect(tn_graph **graphs, int *count, long shard, long shards,
     for (int earlier = 0; earlier < index; earlier++) repeated |= !strcmp(specs[earlier], specs[index]);
     for (int kernel = 0; kernel < SIM_KERNELS && !repeated; kernel++)
       if ((kernel < OWN_KERNELS ? index + kernel : kernel) % shards == shard)
-        graphs[(*count)++] = sim_kernel_graph(game, kernel);
+        graphs[(*count)++] = sim_kernel_graph(game, kernel, false);
     sim_game_free(game);
   }
 }

@@ -159,7 +159,7 @@ enum { SIM_KERNELS = 11 };
 
 const char *sim_kernel_name(int kernel);
 /* The caller frees it. Any mistake is in tn_graph_status(). */
-tn_graph *sim_kernel_graph(const sim_game *game, int kernel);
+tn_graph *sim_kernel_graph(const sim_game *game, int kernel, bool for_gpu);
 /* As tn_explain(), for one game on a machine. */
 tn_status sim_kernel_explain(const sim_game *game, const sim_machine *machine, int kernel, tn_report *report,
                              FILE *source, tn_error *error);

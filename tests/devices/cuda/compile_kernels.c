@@ -70,7 +70,7 @@ int main(int count, char **arguments) {
     bool may_spill = !strcmp(sim_prebuilt_spec(i), "chess") || !strcmp(sim_prebuilt_spec(i), "shogi");
     failures += !game;
     for (int kernel = 0; game && kernel < SIM_KERNELS; kernel++)
-      failures += !compiles(device, sim_kernel_graph(game, kernel), sim_prebuilt_spec(i), sim_kernel_name(kernel),
+      failures += !compiles(device, sim_kernel_graph(game, kernel, true), sim_prebuilt_spec(i), sim_kernel_name(kernel),
                             may_spill || (is_gardner && !strcmp(sim_kernel_name(kernel), "turn")));
     sim_game_free(game);
   }
