@@ -20,8 +20,6 @@ enum {
  * The planes are nine underpromotions, then the distances along four lines, and then eight knight's moves. */
 enum { UNDERPROMOTIONS = 9, LINES = 4, LEAPS = 8 };
 static inline int sim_chess_planes(int size) { return UNDERPROMOTIONS + LINES * 2 * (size - 1) + LEAPS; }
-/* A plane's move, as files to the right and ranks forward. */
-tn_offset sim_chess_step(int size, int plane);
 /* What a pawn becomes by a plane's move. */
 int sim_chess_promotion(int plane);
 

@@ -42,6 +42,18 @@ static inline int plane_of(int size, int line, int distance) {
   return UNDERPROMOTIONS + (2 * line + 1) * (size - 1) + distance - (distance > 0);
 }
 
+/* A plane's move. */
+static inline tn_offset sim_chess_step(int size, int plane) {
+  if (plane < UNDERPROMOTIONS) return pawn_steps[plane % 3];
+  int line = (plane - UNDERPROMOTIONS) / (2 * size - 2), distance = plane - plane_of(size, line, 1);
+  if (line >= LINES) return leaps.steps[plane - sim_chess_planes(size) + LEAPS];
+  return sim_times(distance + (distance >= 0), lines[line]);
+}
+
+static inline int sim_chess_distance(int size, int plane) {
+  return sim_chess_step(size, plane).rows * size + sim_chess_step(size, plane).columns;
+}
+
 /* Works out the rest of a board from `at`. */
 static inline board complete(board b) {
   b.empty = tn_not(tn_or(b.at[MINE], b.at[THEIRS]));

@@ -3,19 +3,11 @@
 
 /* ---- Actions ---- */
 
-tn_offset sim_chess_step(int size, int plane) {
-  if (plane < UNDERPROMOTIONS) return pawn_steps[plane % 3];
-  int line = (plane - UNDERPROMOTIONS) / (2 * size - 2), distance = plane - plane_of(size, line, 1);
-  if (line >= LINES) return leaps.steps[plane - sim_chess_planes(size) + LEAPS];
-  return sim_times(distance + (distance >= 0), lines[line]);
-}
-
 int sim_chess_promotion(int plane) { return plane < UNDERPROMOTIONS ? ROOK - plane / 3 : QUEEN; }
 
 tn_value sim_chess_destination(int size, tn_value square, tn_value plane) {
   int64_t distances[MOST_PLANES];
-  for (int i = 0; i < sim_chess_planes(size); i++)
-    distances[i] = sim_chess_step(size, i).rows * size + sim_chess_step(size, i).columns;
+  for (int i = 0; i < sim_chess_planes(size); i++) distances[i] = sim_chess_distance(size, i);
   tn_value table = tn_constant(square.graph, TN_I64, TN_SHAPE(sim_chess_planes(size)), distances);
   return tn_add(square, tn_cast(tn_take(table, plane), TN_I32));
 }

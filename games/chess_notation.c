@@ -1,5 +1,5 @@
 /* Chess as text: moves in UCI's form, with SAN read too, and positions as FEN. */
-#include "games/chess.h"
+#include "games/chess_board.h"
 #include "games/pictures/pictures.h"
 #include "games/ranks.h"
 
@@ -29,18 +29,25 @@ typedef struct move {
   int kind, promotion; /* each -1 for none */
 } move;
 
-static move move_of(const sim_fields *position, int action) {
-  int size = size_of(position), planes = sim_chess_planes(size), black = *position->to_play != 0;
+/* Calls a function that divides by the size of the board, which is much quicker as a constant. */
+#define SIZED(function, position, ...)                                         \
+  (size_of(position) == FULL_SIZE ? function(FULL_SIZE, position, __VA_ARGS__) \
+                                  : function(GARDNER_SIZE, position, __VA_ARGS__))
+
+[[gnu::always_inline]] static inline move move_on(int size, const sim_fields *position, int action) {
+  int planes = sim_chess_planes(size), black = *position->to_play != 0;
   int file = action / planes / size, rank = action / planes % size, row = black ? rank : size - 1 - rank;
   tn_offset step = sim_chess_step(size, action % planes);
   move m = {{(char)('a' + file), (char)('0' + size - row)},
             {(char)('a' + file + step.rows), (char)('0' + size - row + (black ? -step.columns : step.columns))},
-            KING,
+            -1,
             -1};
-  while (m.kind >= 0 && !*piece_at(position, black, m.kind, row, file)) m.kind--;
+  for (int kind = 0; kind < KINDS; kind++) m.kind = *piece_at(position, black, kind, row, file) ? kind : m.kind;
   if (m.kind == PAWN && rank == size - 2) m.promotion = sim_chess_promotion(action % planes);
   return m;
 }
+
+static move move_of(const sim_fields *position, int action) { return SIZED(move_on, position, action); }
 
 static void name(const sim_fields *position, int action, char text[SIM_NAME_BYTES]) {
   move m = move_of(position, action);
@@ -80,35 +87,36 @@ static bool means(const sim_fields *position, int action, const char *typed) {
 }
 
 /* Every way to write a move but castling ends with the square that is reached. */
-static int shortlist(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely) {
-  int size = size_of(position), planes = sim_chess_planes(size), end = (int)strlen(typed), near = 0, kept = 0;
+[[gnu::always_inline]] static inline int shortlist_on(int size, const sim_fields *position, const char *typed,
+                                                      const int32_t *legal, int count, int32_t *likely) {
+  int planes = sim_chess_planes(size), end = (int)strlen(typed), kept = 0;
   while (end > 1 && !(typed[end - 1] >= '1' && typed[end - 1] <= '8')) end--;
   int file = end > 1 ? tolower((unsigned char)typed[end - 2]) - 'a' : -1, rank = end > 1 ? typed[end - 1] - '1' : 0;
   if (*position->to_play) rank = size - 1 - rank;
   if (file < 0 || file >= size) return memcpy(likely, legal, (size_t)count * sizeof *legal), count;
+  int8_t distances[MOST_PLANES];
+#pragma GCC unroll 73
+  for (int plane = 0; plane < planes; plane++) distances[plane] = (int8_t)sim_chess_distance(size, plane);
   for (int i = 0; i < count; i++) {
-    unsigned square = (unsigned)legal[i] / (unsigned)planes;
-    int right = file - (int)(square / (unsigned)size), forward = rank - (int)(square % (unsigned)size);
-    likely[near] = legal[i];
-    near += !right | !forward | (abs(right) == abs(forward)) | (abs(right * forward) == 2);
-  }
-  for (int i = 0; i < near; i++) {
-    int square = likely[i] / planes;
-    tn_offset step = sim_chess_step(size, likely[i] % planes);
-    likely[kept] = likely[i];
-    kept += (square / size + step.rows == file) & (square % size + step.columns == rank);
+    likely[kept] = legal[i];
+    kept += (int)((unsigned)legal[i] / (unsigned)planes) + distances[(unsigned)legal[i] % (unsigned)planes] ==
+            file * size + rank;
   }
   return kept;
+}
+
+static int shortlist(const sim_fields *position, const char *typed, const int32_t *legal, int count, int32_t *likely) {
+  return SIZED(shortlist_on, position, typed, legal, count, likely);
 }
 
 /* ---- Positions ---- */
 
 static tn_status parse_pieces(const sim_fields *position, sim_text text, tn_error *error) {
-  sim_ranks board = {size_of(position), size_of(position)};
-  TN_TRY(sim_ranks_parse(&board, text, error));
-  for (int row = 0; row < board.rows; row++)
-    for (int file = 0; file < board.columns; file++) {
-      const char *piece = board.piece[row][file];
+  sim_ranks ranks = {size_of(position), size_of(position)};
+  TN_TRY(sim_ranks_parse(&ranks, text, error));
+  for (int row = 0; row < ranks.rows; row++)
+    for (int file = 0; file < ranks.columns; file++) {
+      const char *piece = ranks.piece[row][file];
       if (*piece && kind_of(*piece) < 0)
         return tn_fail(error, TN_INVALID,
                        "'%s' is not a chess piece; they are P, N, B, R, Q and K, in lower case for Black", piece);
@@ -167,29 +175,29 @@ static tn_status parse(const sim_fields *position, const char *text, tn_error *e
 }
 
 static sim_ranks ranks_of(const sim_fields *position) {
-  sim_ranks board = {size_of(position), size_of(position)};
-  for (int square = 0; square < board.rows * board.columns; square++)
-    for (int piece = 0, row = square / board.columns, file = square % board.columns; piece < 2 * KINDS; piece++)
-      if (*piece_at(position, piece / KINDS, piece % KINDS, row, file)) *board.piece[row][file] = "PNBRQKpnbrqk"[piece];
-  return board;
+  sim_ranks ranks = {size_of(position), size_of(position)};
+  for (int square = 0; square < ranks.rows * ranks.columns; square++)
+    for (int piece = 0, row = square / ranks.columns, file = square % ranks.columns; piece < 2 * KINDS; piece++)
+      if (*piece_at(position, piece / KINDS, piece % KINDS, row, file)) *ranks.piece[row][file] = "PNBRQKpnbrqk"[piece];
+  return ranks;
 }
 
 static void print(const sim_fields *position, FILE *file) {
-  sim_ranks board = ranks_of(position);
+  sim_ranks ranks = ranks_of(position);
   const bool *castling = position->field[CASTLING];
   const uint8_t *passed = position->field[EN_PASSANT];
   char allowed[5] = "-", square[3] = "-";
   for (int i = 0, count = 0; castling && i < 4; i++)
     if (castling[i]) allowed[count++] = rights[i];
   if (passed && *passed) snprintf(square, sizeof square, "%c%c", 'a' + *passed - 1, *position->to_play ? '3' : '6');
-  sim_ranks_print(&board, file);
+  sim_ranks_print(&ranks, file);
   fprintf(file, " %c %s %s %d %d", *position->to_play ? 'b' : 'w', allowed, square,
           *(const uint16_t *)position->field[QUIET_PLIES], *(const uint16_t *)position->field[MOVE_NUMBER]);
 }
 
 static void draw(const sim_fields *position, FILE *file) {
-  sim_ranks board = ranks_of(position);
-  sim_ranks_draw(&board, "abcdefgh", &"87654321"[8 - board.rows], file);
+  sim_ranks ranks = ranks_of(position);
+  sim_ranks_draw(&ranks, "abcdefgh", &"87654321"[8 - ranks.rows], file);
 }
 
 const sim_notation sim_chess_notation = {name, means, parse, print, draw, shortlist, sim_chess_picture};

@@ -9,8 +9,8 @@
 enum { BETWEEN_REPORTS = 32 };
 
 TN_ROUTINE(plant, root_job, 32, SIM_SEARCH_TEXTS);
-TN_ROUTINE(descend, search_job, 64, SIM_SEARCH_TEXTS);
-TN_ROUTINE(settle, search_job, 64, SIM_SEARCH_TEXTS);
+TN_ROUTINE_MOSTLY(descend, search_job, job.players == 2 && !job.pays, 64, SIM_SEARCH_TEXTS);
+TN_ROUTINE_MOSTLY(settle, search_job, job.players == 2, 64, SIM_SEARCH_TEXTS);
 TN_ROUTINE(conclude, root_job, 32, SIM_SEARCH_TEXTS);
 
 tn_status sim_desk_open(sim_desk *d, const sim_agent *agent, sim_runner *runner, int64_t slots, root_job given,

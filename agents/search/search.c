@@ -130,8 +130,9 @@ tn_status sim_search_run(sim_search *s, const bool *wanted, verdicts out, sim_pr
       desk->runner->standing[port].value = s->batch->runner.standing[port].value;
   }
   int64_t rounds = (all.slots - 1) / (s->desks->roots.size * s->desk_count) + 1;
-  return sim_shift_run(&(sim_shift){search_part, &all, s->desk_count, SIM_LEAST(rounds * s->desk_count, all.slots)},
-                       error);
+  return sim_shift_run(
+      &(sim_shift){search_part, &all, s->desk_count, SIM_LEAST(rounds * s->desk_count, all.slots), .eager = true},
+      error);
 }
 
 tn_status sim_search_measure(sim_search *s, sim_tree_size *size, tn_error *error) {

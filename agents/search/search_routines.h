@@ -52,14 +52,16 @@ INLINE u32 choose_edge(const search_job *job, u64 i, grove g, node *n) {
   if (job->rule == RULE_PUCT) return choose_by_puct(g, n, job->c);
   if (job->rule == RULE_FLAT) return n->opened < n->count ? open_edge(g, n) : job->simulation % n->count;
   if (job->level) return choose_by_policy(g, n, job->c, job->actions);
-  /* The first round takes every candidate, and they are in order. The last of a later round often has no rival. */
+  /* The first round takes every candidate, and they are in order. Where a later one will come to all of its rivals too,
+   * their order changes nothing, because their subtrees are apart. */
   const u32 count = candidate_count(job, n), visits = next_round(g.t, count, job->simulations);
   candidate *all = candidates_of(job, i);
   u32 rivals = 0, last = job->simulation;
   for (u32 k = 0; visits && k < count; k++)
     rivals += all[k].visits == visits, last = all[k].visits == visits ? k : last;
+  const bool takes_all = rivals <= g.t->left_in_round + 1 && rivals <= job->simulations - job->simulation;
   candidate *chosen =
-      !visits || rivals == 1 ? all + last : best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits);
+      takes_all ? all + last : best_candidate(g, improve(g, n, job->c, job->actions), all, count, visits);
   chosen->visits++;
   return chosen->edge;
 }
@@ -94,8 +96,7 @@ INLINE void descend(const search_job *job, u64 i) {
   e->visits++;
   for (u32 player = 0; job->pays && player < job->players; player++) totals(e)[player] -= g.t->paid[player];
   job->action[i] = e->action;
-  const u64 *next = g.words + (e->child ? e->child : g.t->used);
-  for (int line = 0; line < 3; line++) PREFETCH(next + 8 * line);
+  prefetch_node(g, e->child ? e->child : g.t->used, n->count);
 }
 
 /* ---- Leaves ---- */

@@ -70,6 +70,12 @@ INLINE u32 action_at(grove g, node *n, u32 i) {
   return i < n->opened ? edge_at(g, n, i)->action : lead_action(leads(g, n)[i]);
 }
 
+/* The header, the first edges and the first leads of a node with about `count` actions. */
+INLINE void prefetch_node(grove g, u32 at, u32 count) {
+  const u64 *first = g.words + at, *far = first + node_words(count, g.edge_words) - count;
+  PREFETCH(first), PREFETCH(first + 8), PREFETCH(far - 1), PREFETCH(far + 7);
+}
+
 INLINE void set_prior(grove g, node *n, u32 i, float prior) {
   if (i < n->opened) edge_at(g, n, i)->prior = prior;
   else leads(g, n)[i] = lead_of(prior, action_at(g, n, i));

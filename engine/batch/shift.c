@@ -1,4 +1,5 @@
-/* Parts are dealt in turn, so a part that comes again meets the same thread and its cache. */
+/* Unless it is eager, a shift gives each thread a run of parts. So a part that comes again meets the same cache, and
+ * what one thread's processor reads ahead is not what another is writing. */
 #include "engine/batch/shift.h"
 
 #include "tensor/runtime/routine.h"
@@ -16,18 +17,21 @@ static void work_on(sim_shift *shift, int worker, int64_t part, tn_error *first)
 /* One worker stays outside OpenMP, so that what it calls may have all the threads. */
 tn_status sim_shift_run(sim_shift *shift, tn_error *error) {
   tn_error first = {};
-  if (shift->workers > 1 && shift->parts > 1) {
-#pragma omp parallel for num_threads(shift->workers) schedule(static, 1)
+  if (shift->workers < 2 || shift->parts < 2) {
+    for (int64_t part = 0; part < shift->parts; part++) work_on(shift, 0, part, &first);
+  } else if (shift->eager) { /* NOLINT(bugprone-branch-clone) */
+#pragma omp parallel for num_threads(shift->workers) schedule(monotonic : dynamic)
     for (int64_t part = 0; part < shift->parts; part++) work_on(shift, omp_get_thread_num(), part, &first);
   } else {
-    for (int64_t part = 0; part < shift->parts; part++) work_on(shift, 0, part, &first);
+#pragma omp parallel for num_threads(shift->workers) schedule(static)
+    for (int64_t part = 0; part < shift->parts; part++) work_on(shift, omp_get_thread_num(), part, &first);
   }
   if (first.status && error) *error = first;
   return first.status;
 }
 
 bool sim_shift_await(sim_shift *shift, int64_t part) {
-  while (shift->turn != part && !shift->failed) sched_yield();
+  while (shift->turn < part && !shift->failed) sched_yield();
   return !shift->failed;
 }
 

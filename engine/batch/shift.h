@@ -11,13 +11,15 @@ typedef struct sim_shift {
   void *context;
   int workers;
   int64_t parts;
+  bool eager; /* each part goes to the first worker that is free */
   _Atomic bool failed;
   _Atomic int64_t turn;
 } sim_shift;
 
 /* The first failure stands, and no part starts after it. */
 tn_status sim_shift_run(sim_shift *shift, tn_error *error);
-/* For what the parts must do in order: waits until `turn` is the part, and is false if another failed. Add 1 after. */
+/* For what the parts must do in order: waits until `turn` has reached the part, and is false if another failed. Add 1
+ * after. */
 bool sim_shift_await(sim_shift *shift, int64_t part);
 
 /* A GPU has one worker. */

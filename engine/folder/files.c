@@ -1,4 +1,5 @@
 /* A new file is synced before it is renamed, and its folder afterwards, so that a power cut leaves no part of one. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for O_DIRECT */
 #include "engine/folder/files.h"
 
 #include "tensor/support/pages.h"
@@ -13,6 +14,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { WORTH_PASSING = 4 << 20 };
 
 sim_path sim_path_of(const char *format, ...) {
   sim_path path;
@@ -91,10 +94,20 @@ tn_status sim_file_end(sim_new_file *file, tn_status status, tn_error *error) {
   return status;
 }
 
+/* Copying into the system's cache would take a third of the time that quick games take to play. Gives the bytes that it
+ * wrote, which are none on a file system that does not allow this. */
+static size_t write_past_the_cache(int descriptor, const void *bytes, size_t size) {
+  if (size < WORTH_PASSING || fcntl(descriptor, F_SETFL, O_DIRECT)) return 0;
+  ssize_t written = pwrite(descriptor, bytes, size - size % SIM_DISK_BLOCK, 0);
+  fcntl(descriptor, F_SETFL, 0);
+  return written < 0 ? 0 : (size_t)written;
+}
+
 tn_status sim_file_publish(const char *path, const void *bytes, size_t size, tn_error *error) {
   sim_new_file file;
   TN_TRY(sim_file_begin(&file, path, error));
-  return sim_file_end(&file, sim_file_write_at(&file, 0, bytes, size, error), error);
+  size_t done = write_past_the_cache(file.descriptor, bytes, size);
+  return sim_file_end(&file, sim_file_write_at(&file, done, (const char *)bytes + done, size - done, error), error);
 }
 
 sim_checksum sim_checksum_text(tn_digest digest) {

@@ -33,6 +33,8 @@ tn_status sim_file_begin(sim_new_file *file, const char *path, tn_error *error);
 tn_status sim_file_write_at(const sim_new_file *file, uint64_t offset, const void *bytes, size_t size, tn_error *error);
 /* Publishes it if `status` is TN_OK, and otherwise removes it. */
 tn_status sim_file_end(sim_new_file *file, tn_status status, tn_error *error);
+/* Many bytes go straight to the disk if they are aligned to this. */
+enum { SIM_DISK_BLOCK = 4096 };
 tn_status sim_file_publish(const char *path, const void *bytes, size_t size, tn_error *error);
 
 /* XXH3 of 128 bits, as xxhsum prints it. */

@@ -27,7 +27,7 @@ bool sim_shard_range(const char *name, int64_t *first, int64_t *end);
 /* Fills all but the checksum and the bytes. */
 sim_shard sim_shard_describe(const sim_records *records, int64_t first, int threads);
 /* Gives the file's bytes, in memory that grows as it must. */
-tn_status sim_shard_encode(const sim_records *records, int64_t first, tn_bytes *bytes, tn_error *error);
+tn_status sim_shard_encode(const sim_records *records, int64_t first, int threads, tn_bytes *bytes, tn_error *error);
 sim_records *sim_shard_read(const char *folder, const sim_shard *shard, const sim_game *game, tn_error *error);
 
 /* ---- manifest.c ---- */

@@ -1,6 +1,8 @@
 /* Nothing in a header is trusted until it has been held against the size of the file. */
 #include "engine/folder/safetensors.h"
 
+#include "tensor/support/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,8 +76,9 @@ size_t sim_safetensors_add(sim_safetensors *file, const char *name, tn_type type
 tn_status sim_safetensors_finish(sim_safetensors *file, size_t more, tn_bytes *bytes, tn_error *error) {
   size_t used = file->header ? json_dumpb(file->header, NULL, 0, JSON_COMPACT) : 0;
   uint64_t length = (used + 7) / 8 * 8;
-  char *data = used ? realloc(bytes->data, sizeof length + length + more) : NULL;
-  if (data) {
+  void *data = NULL;
+  if (used && !posix_memalign(&data, SIM_DISK_BLOCK, sizeof length + length + more)) {
+    tn_in_huge_pages(data, more);
     *bytes = (tn_bytes){data, sizeof length + length};
     memcpy(bytes->data, &length, sizeof length);
     json_dumpb(file->header, memset(bytes->data + sizeof length, ' ', length), used, JSON_COMPACT);

@@ -24,7 +24,7 @@ const char *sim_safetensors_note(const sim_safetensors *file, const char *key);
 sim_safetensors sim_safetensors_begin(json_t *metadata);
 /* Describes the next array, of `rows` items of a shape, and gives its offset within the data. */
 size_t sim_safetensors_add(sim_safetensors *file, const char *name, tn_type type, int64_t rows, tn_shape item);
-/* What comes before the data, in memory that is grown to have room for `more`. This releases the header. */
+/* What comes before the data, in new memory with room for `more`. This releases the header. */
 tn_status sim_safetensors_finish(sim_safetensors *file, size_t more, tn_bytes *bytes, tn_error *error);
 
 #endif

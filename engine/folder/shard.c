@@ -50,11 +50,20 @@ static bool is_needed(const sim_records *r, sim_column column, int64_t first) {
          (group == SIM_ALWAYS || r->count[group == SIM_WITH_STARTS ? SIM_PER_START : SIM_PER_ENTRY]);
 }
 
-static void narrow(uint8_t *restrict to, const int16_t *restrict from, int64_t count) {
-  for (int64_t i = 0; i < count; i++) to[i] = (uint8_t)from[i];
+static void copy_column(uint8_t *restrict to, const sim_records *r, sim_column column, int threads) {
+  enum { PIECE = 1 << 20 };
+  const int16_t *actions = is_narrowed(r, column) ? r->actions : NULL;
+  size_t bytes = actions ? (size_t)sim_records_steps(r) : sim_column_bytes(r, column);
+#pragma omp parallel for num_threads(threads) if (bytes > PIECE) schedule(dynamic)
+  for (size_t first = 0; first < bytes; first += PIECE) {
+    size_t end = SIM_LEAST(first + PIECE, bytes);
+    if (!actions) memcpy(to + first, (const char *)r->columns[column] + first, end - first);
+    else
+      for (size_t i = first; i < end; i++) to[i] = (uint8_t)actions[i];
+  }
 }
 
-tn_status sim_shard_encode(const sim_records *r, int64_t first, tn_bytes *bytes, tn_error *error) {
+tn_status sim_shard_encode(const sim_records *r, int64_t first, int threads, tn_bytes *bytes, tn_error *error) {
   const sim_game_info *info = &r->game->facts.info;
   sim_safetensors file = sim_safetensors_begin(json_pack("{s:s, s:o, s:s, s:o}", "format", "simul shard", "version",
                                                          json_sprintf("%d", SIM_DATA_VERSION), "game", info->spec,
@@ -69,19 +78,15 @@ tn_status sim_shard_encode(const sim_records *r, int64_t first, tn_bytes *bytes,
                                   column.shape.extent[0], (tn_shape){column.shape.rank - 1, {column.shape.extent[1]}});
   }
   TN_TRY(sim_safetensors_finish(&file, file.size, bytes, error));
-  for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++) {
-    if (places[c] == SIZE_MAX) continue;
-    void *to = bytes->data + bytes->size + places[c];
-    if (is_narrowed(r, c)) narrow(to, r->actions, sim_records_steps(r));
-    else memcpy(to, r->columns[c], sim_column_bytes(r, c));
-  }
+  for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++)
+    if (places[c] != SIZE_MAX) copy_column((uint8_t *)bytes->data + bytes->size + places[c], r, c, threads);
   bytes->size += file.size;
   return TN_OK;
 }
 
 void *sim_records_save(const sim_records *records, size_t *size, tn_error *error) {
   tn_bytes bytes = {};
-  tn_status status = sim_shard_encode(records, 0, &bytes, error);
+  tn_status status = sim_shard_encode(records, 0, 1, &bytes, error);
   *size = bytes.size;
   return status ? NULL : bytes.data;
 }

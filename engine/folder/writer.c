@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,7 @@ struct sim_writer {
   pthread_t thread;
   bool busy;
   sim_shard shard;
-  tn_bytes bytes, next;
+  tn_bytes bytes;
   tn_error failure;
 };
 
@@ -230,12 +231,14 @@ static tn_status wait_for_shard(sim_writer *w, tn_error *error) {
 
 /* The background has little to compute, because it would stall the threads that play at each of their barriers. */
 tn_status sim_writer_put(sim_writer *w, int64_t first, const sim_records *records, tn_error *error) {
-  sim_shard shard = sim_shard_describe(records, first, w->claim.threads);
-  TN_TRY(sim_shard_encode(records, first, &w->next, error));
-  TN_TRY(wait_for_shard(w, error));
-  tn_bytes written = w->bytes;
-  w->bytes = w->next;
-  w->next = written;
+  int threads = w->claim.threads ? w->claim.threads : omp_get_max_threads();
+  sim_shard shard = sim_shard_describe(records, first, threads);
+  tn_bytes next;
+  TN_TRY(sim_shard_encode(records, first, threads, &next, error));
+  tn_status status = wait_for_shard(w, error);
+  free(w->bytes.data);
+  w->bytes = next;
+  if (status) return status;
   w->shard = shard;
   w->busy = !pthread_create(&w->thread, NULL, write_shard, w);
   return w->busy ? TN_OK : tn_fail(error, TN_NO_MEMORY, "cannot start a thread to write with");
@@ -274,7 +277,6 @@ tn_status sim_writer_close(sim_writer *w, tn_status status, int64_t games, sim_s
   if (!status) status = written ? written : with_manifest(w, conclude, &(ending){games, summary}, error);
   if (w->lock >= 0) close(w->lock);
   free(w->bytes.data);
-  free(w->next.data);
   free(w->found.shards);
   free(w->rules.data);
   free(w);

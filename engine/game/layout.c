@@ -130,18 +130,22 @@ void sim_encode_position(const sim_facts *facts, const void *position, uint64_t 
 }
 
 /* Eight bits as eight bytes. */
-static uint64_t spread(uint64_t bits) {
-  return (((bits & 0xff) * 0x0101010101010101 & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101;
-}
+#define SPREAD(bits) \
+  ((((bits) * 0x0101010101010101ULL & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101)
+#define SPREAD_4(first) SPREAD(first), SPREAD((first) + 1), SPREAD((first) + 2), SPREAD((first) + 3)
+#define SPREAD_16(first) SPREAD_4(first), SPREAD_4((first) + 4), SPREAD_4((first) + 8), SPREAD_4((first) + 12)
+#define SPREAD_64(first) SPREAD_16(first), SPREAD_16((first) + 16), SPREAD_16((first) + 32), SPREAD_16((first) + 48)
+static const uint64_t spread[] = {SPREAD_64(0), SPREAD_64(64), SPREAD_64(128), SPREAD_64(192)};
 
+/* Up to seven zeros follow, over what is decoded later. The player to move comes last, in eight bytes. */
 static unsigned char *decode_bools(const uint64_t *words, int at, int count, unsigned char *bytes) {
   for (; count >= 64; count -= 64, at += 64) {
     uint64_t bits = bits_at(words, at, 64);
-    for (int i = 0; i < 8; i++, bytes += 8) memcpy(bytes, &(uint64_t){spread(bits >> 8 * i)}, 8);
+    for (int i = 0; i < 8; i++, bytes += 8) memcpy(bytes, &spread[bits >> 8 * i & 0xff], 8);
   }
-  for (; count >= 8; count -= 8, at += 8, bytes += 8) memcpy(bytes, &(uint64_t){spread(bits_at(words, at, 8))}, 8);
-  for (; count; count--) *bytes++ = bits_at(words, at++, 1) & 1;
-  return bytes;
+  uint64_t rest = count ? bits_at(words, at, count) & UINT64_MAX >> (64 - count) : 0;
+  for (int i = 0; i < count; i += 8) memcpy(bytes + i, &spread[rest >> i & 0xff], 8);
+  return bytes + count;
 }
 
 void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position) {

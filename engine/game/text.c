@@ -30,10 +30,6 @@ sim_text sim_text_next(sim_text *rest, const char *separators) {
   return trim(first);
 }
 
-bool sim_text_is(sim_text text, const char *word) {
-  return strlen(word) == (size_t)text.length && !strncasecmp(text.start, word, (size_t)text.length);
-}
-
 bool sim_text_number(sim_text text, double *number) {
   char *end;
   *number = strtod(text.start, &end);

@@ -2,7 +2,8 @@
 #ifndef ENGINE_GAME_TEXT_H
 #define ENGINE_GAME_TEXT_H
 
-#include <stddef.h>
+#include <string.h>
+#include <strings.h>
 
 /* Part of a string. */
 typedef struct sim_text {
@@ -18,7 +19,9 @@ sim_text sim_text_of(const char *string);
 /* Takes what comes before the first of the `separators` off the front of `rest`, with that separator. */
 sim_text sim_text_next(sim_text *rest, const char *separators);
 /* Ignores letter case. */
-bool sim_text_is(sim_text text, const char *word);
+static inline bool sim_text_is(sim_text text, const char *word) {
+  return strlen(word) == (size_t)text.length && !strncasecmp(text.start, word, (size_t)text.length);
+}
 bool sim_text_number(sim_text text, double *number);
 /* "; did you mean 'x'?" or "", for the end of a message. */
 typedef struct sim_hint {

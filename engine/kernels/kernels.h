@@ -95,7 +95,9 @@ constexpr int64_t SIM_DIGEST_FACTOR = 4294957665;
 enum { SIM_REWARD_SCALE = 1 << 20, SIM_MAX_GAMES_PER_ITEM = 4096 };
 
 /* SIM_RECORD gives each item a log, and a head for each of its games. For every four plies, the log has a word of
- * actions and then one for each site of play(), with the latest ply in the low 16 bits. A head is halves of words. */
+ * actions and then one for each site of play(), with the latest ply in the high 16 bits. So a game's last words may
+ * repeat some plies, and a game without any still has them. A head is halves of words. Its only total is the checksum.
+ */
 enum { SIM_LOG_WORDS = 2048, SIM_HEADS = 64, SIM_PLIES_PER_WORD = 4 };
 enum { SIM_HEAD_PLIES /* plus the reason << 24 */, SIM_HEAD_DIGEST, SIM_HEAD_REWARDS /* then start()'s outcomes */ };
 static inline int sim_play_sites(const sim_game_info *info) { return info->chance_site_count - info->start_site_count; }

@@ -29,7 +29,7 @@ static void note_ply(const sim_slot *slot, notes *n, tn_value action) {
   tn_value row = tn_stack(action);
   if (sim_play_sites(info))
     row = tn_concat(0, row, tn_slice(slot->outcomes, 0, info->start_site_count, sim_play_sites(info)));
-  n->pending = tn_or(tn_shl(n->pending, 16), tn_cast(tn_cast(row, TN_U16), TN_U64));
+  n->pending = tn_or(tn_shr(n->pending, 16), tn_shl(tn_cast(tn_cast(row, TN_U16), TN_U64), 48));
 }
 
 /* Words that are not `kept` are written over later. */
@@ -53,13 +53,13 @@ static void take(sim_slot *slot, record *game, tn_value action, tn_value *random
   *random = tn_slice(*random, 0, 1, PLIES_PER_DRAW);
 }
 
-/* Plays the plies of one draw, from a ply that is a multiple of four. */
+/* Plays the plies of one draw, from a ply that is a multiple of four. Every lane logs it, so all write side by side. */
 static void advance(sim_slot *slot, record *game) {
-  tn_value random = sim_slot_random(slot, slot->variable[SIM_PLY]), live = sim_slot_is_live(slot);
+  tn_value random = sim_slot_random(slot, slot->variable[SIM_PLY]);
   sim_carried all = SIM_CARRIED(slot, &game->rewards, &game->digest, NOTED(game, pending), &random);
   TN_WHILE_EACH(sim_slot_is_live(slot), PLIES_PER_DRAW, all.at, all.count)
   take(slot, game, sim_slot_pick(slot, tn_chip(random, 0, 0)), &random);
-  if (game->notes) flush(game->notes, live);
+  if (game->notes) flush(game->notes, tn_number(slot->graph, TN_BOOL, true));
 }
 
 /* Each pass ends by picking the next action, so that the mask, which may be large, is not carried into the next. */
@@ -75,7 +75,7 @@ static void play_to_the_end(sim_slot *slot, record *game) {
     if (game->notes) flush(game->notes, drawing);
     action = sim_slot_pick(slot, tn_chip(random, 0, 0));
   }
-  if (game->notes) flush(game->notes, tn_ne(tn_mod(played, PLIES_PER_DRAW), 0));
+  if (game->notes) flush(game->notes, tn_or(tn_ne(tn_mod(played, PLIES_PER_DRAW), 0), tn_eq(played, 0)));
 }
 
 static tn_value final_rewards(sim_slot *slot, const record *game) {
@@ -130,7 +130,7 @@ static void note_game(sim_slot *slot, const record *game) {
 
 static void end_game(sim_slot *slot, const record *game, tally *sums) {
   if (game->notes) note_game(slot, game);
-  else count_game(slot, game, sums);
+  count_game(slot, game, sums);
 }
 
 static void begin_game(sim_slot *slot, record *game, tn_value index) {
@@ -188,7 +188,7 @@ void sim_build_record(sim_slot *slot) {
                  tn_full(graph, TN_U64, TN_SHAPE(1 + sim_play_sites(info)), 0),
                  tn_sub(0, sim_uniform(slot, SIM_PORT_WINDOW, TN_I32)), tn_number(graph, TN_I32, 0)},
         n = given;
-  play_games(slot, &n);
+  tn_output(SIM_PORT_TOTALS, TN_TOTAL, play_games(slot, &n).checksum);
   tn_update(given.log, n.log);
   tn_update(given.heads, n.heads);
 }

@@ -1,6 +1,7 @@
 /* The stream shuffles the volumes, reads as many as fit in memory together, and shuffles the games among those. */
 #include "engine/loader/library.h"
 
+#include "engine/batch/shift.h"
 #include "engine/records/mix_routines.h"
 #include "tensor/support/pages.h"
 
@@ -114,7 +115,7 @@ static sim_volume *volume_at(const sim_library *library, int64_t place) {
   return &library->volumes[library->volume_order[place]];
 }
 
-/* In memory a shard takes up to twice its file, and its games are listed twice while they are shuffled. */
+/* In memory a shard takes up to twice its file, and each game has a number and a pick. */
 static int64_t group_end(const sim_library *library) {
   int64_t end = library->next_volume;
   for (uint64_t bytes = 0; end < library->count; end++) {
@@ -126,16 +127,20 @@ static int64_t group_end(const sim_library *library) {
   return end;
 }
 
-static tn_status read_group(sim_library *library, tn_error *error) {
+static tn_status load_part(sim_shift *shift, int worker, int64_t part, tn_error *error) {
+  const sim_library *library = shift->context;
+  sim_volume *volume = volume_at(library, library->next_volume + part);
+  return games_in(volume) ? load(library, volume, error) : TN_OK;
+}
+
+tn_status sim_library_read_group(sim_library *library, tn_error *error) {
   int64_t first = library->next_volume, end = group_end(library), games = 0;
   for (int64_t place = 0; place < library->count; place++)
     if (volume_at(library, place)->folder && (place < first || place >= end)) unload(volume_at(library, place));
-  for (int64_t place = first; place < end; place++) {
-    if (games_in(volume_at(library, place))) TN_TRY(load(library, volume_at(library, place), error));
-    games += games_in(volume_at(library, place));
-  }
+  TN_TRY(sim_shift_run(&(sim_shift){load_part, library, library->threads, end - first, .eager = true}, error));
+  for (int64_t place = first; place < end; place++) games += games_in(volume_at(library, place));
   free(library->picks);
-  library->picks = games < INT32_MAX ? calloc((size_t)games + PREFETCHED + 1, sizeof *library->picks) : NULL;
+  library->picks = games < INT32_MAX ? calloc((size_t)games + 1, sizeof *library->picks) : NULL;
   library->pick_count = library->next_pick = 0;
   if (!library->picks) return no_memory(error);
   tn_in_huge_pages(library->picks, (size_t)games * sizeof *library->picks);
@@ -145,55 +150,58 @@ static tn_status read_group(sim_library *library, tn_error *error) {
       int64_t i = library->pick_count++,
               other = library->key ? below(mix(library->key + 1 + (u64)first, (u64)i), (u32)i + 1) : i;
       library->picks[i] = library->picks[other];
-      library->picks[other] = (sim_pick){library->volume_order[place], (int32_t)game};
+      library->picks[other] =
+          (sim_pick){library->volume_order[place], (int32_t)game, sim_game_length(volume->records, game)};
     }
   }
   library->next_volume = end;
   return TN_OK;
 }
 
-static void prefetch(const sim_library *library) {
-  if (library->next_pick + PREFETCHED >= library->pick_count) return;
-  sim_pick far = library->picks[library->next_pick + PREFETCHED],
-           near = library->picks[library->next_pick + PREFETCHED / 2];
+void sim_library_begin_chunk(const sim_library *library, sim_chunk *chunk) {
+  sim_records_clear(chunk->records);
+  chunk->skipped = library->taken;
+  chunk->ordinal = library->ordinal;
+  chunk->first_pick = chunk->end_pick = 0;
+}
+
+int64_t sim_library_deal(sim_library *library, int64_t positions, sim_chunk *chunk) {
+  int64_t pick = chunk->first_pick = chunk->end_pick = library->next_pick;
+  if (!positions) return 0;
+  for (positions += library->taken; positions > 0 && pick < library->pick_count;)
+    positions -= library->picks[pick++].length;
+  chunk->end_pick = pick;
+  library->taken = positions < 0 ? library->picks[--pick].length + positions : 0;
+  library->ordinal += (uint64_t)(pick - library->next_pick);
+  library->next_pick = pick;
+  return SIM_MOST(positions, 0);
+}
+
+static void prefetch(const sim_library *library, int64_t pick) {
+  if (pick + PREFETCHED >= library->pick_count) return;
+  sim_pick far = library->picks[pick + PREFETCHED], near = library->picks[pick + PREFETCHED / 2];
   const sim_records *r = library->volumes[far.volume].records;
   for (sim_column c = 0; c < SIM_COLUMNS_OF_RECORDS; c++)
     if (sim_column_rows[c].unit == SIM_PER_GAME && r->columns[c])
       __builtin_prefetch((const char *)r->columns[c] + (size_t)far.game * r->row_bytes[c]);
   r = library->volumes[near.volume].records;
   __builtin_prefetch(r->actions + r->offsets[near.game]);
+  __builtin_prefetch(r->actions + r->offsets[near.game + 1]);
 }
 
-static tn_status add_game(sim_chunk *chunk, const sim_records *from, sim_pick pick, tn_error *error) {
-  int64_t count = sim_records_games(chunk->records);
-  if (count == chunk->room) {
-    int32_t *volumes = realloc(chunk->volumes, (size_t)(2 * count + 1) * sizeof *volumes);
+tn_status sim_library_fetch(const sim_library *library, sim_chunk *chunk, tn_error *error) {
+  int64_t games = sim_records_games(chunk->records), needed = games + chunk->end_pick - chunk->first_pick;
+  if (needed > chunk->room) {
+    int32_t *volumes = realloc(chunk->volumes, 2 * (size_t)needed * sizeof *volumes);
     if (!volumes) return no_memory(error);
     chunk->volumes = volumes;
-    chunk->room = 2 * count + 1;
+    chunk->room = 2 * needed;
   }
-  chunk->volumes[count] = pick.volume;
-  return sim_records_append(chunk->records, from, pick.game, 1, error);
-}
-
-/* Without a chunk, this passes over the positions. */
-tn_status sim_library_take(sim_library *library, int64_t positions, sim_chunk *chunk, tn_error *error) {
-  if (chunk) {
-    sim_records_clear(chunk->records);
-    chunk->skipped = library->taken;
-    chunk->ordinal = library->ordinal;
-  }
-  while (positions > 0) {
-    while (library->next_pick == library->pick_count) TN_TRY(read_group(library, error));
-    sim_pick pick = library->picks[library->next_pick];
-    const sim_records *from = library->volumes[pick.volume].records;
-    prefetch(library);
-    if (chunk) TN_TRY(add_game(chunk, from, pick, error));
-    int64_t left = sim_game_length(from, pick.game) - library->taken;
-    library->taken = left > positions ? library->taken + positions : 0;
-    library->next_pick += left <= positions;
-    library->ordinal += left <= positions;
-    positions -= left;
+  for (; chunk->first_pick < chunk->end_pick; chunk->first_pick++) {
+    sim_pick pick = library->picks[chunk->first_pick];
+    prefetch(library, chunk->first_pick);
+    chunk->volumes[games++] = pick.volume;
+    TN_TRY(sim_records_append(chunk->records, library->volumes[pick.volume].records, pick.game, 1, error));
   }
   return TN_OK;
 }
@@ -216,7 +224,9 @@ tn_status sim_library_seek(sim_library *library, uint64_t key, int64_t position,
     library->ordinal += (uint64_t)games;
     library->next_volume = end;
   }
-  return sim_library_take(library, position, NULL, error);
+  while ((position = sim_library_deal(library, position, &(sim_chunk){})))
+    TN_TRY(sim_library_read_group(library, error));
+  return TN_OK;
 }
 
 tn_status sim_library_blame(const sim_library *library, int32_t volume, tn_status status, tn_error *error) {

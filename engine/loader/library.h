@@ -14,13 +14,14 @@ typedef struct sim_volume {
 } sim_volume;
 
 typedef struct sim_pick {
-  int32_t volume, game;
+  int32_t volume, game, length;
 } sim_pick;
 
 typedef struct sim_library {
   const sim_game *game;
   int64_t window;
   uint64_t memory; /* for the shards that are shuffled together */
+  int threads;
   sim_volume *volumes;
   int64_t count, games, positions, longest;
 
@@ -38,18 +39,24 @@ void sim_library_free(sim_library *library);
 tn_status sim_library_add_folder(sim_library *library, const char *path, tn_error *error);
 tn_status sim_library_add_records(sim_library *library, const sim_records *records, tn_error *error);
 
-/* The games that hold some positions of the stream. */
+/* The games that hold some positions of the stream. Dealing them is quick and goes in order. Fetching them is slow, and
+ * chunks may do that side by side, but all must have done so before the next group is read. */
 typedef struct sim_chunk {
   sim_records *records;
   int32_t *volumes; /* of each game */
   int64_t room;
-  int64_t skipped;  /* of the first game's positions, which belong to the chunk before */
-  uint64_t ordinal; /* of the first game */
+  int64_t skipped;              /* of the first game's positions, which belong to the chunk before */
+  uint64_t ordinal;             /* of the first game */
+  int64_t first_pick, end_pick; /* that are dealt and not yet fetched */
 } sim_chunk;
 
 /* Goes to a position of the stream that a key gives. */
 tn_status sim_library_seek(sim_library *library, uint64_t key, int64_t position, tn_error *error);
-tn_status sim_library_take(sim_library *library, int64_t positions, sim_chunk *chunk, tn_error *error);
+void sim_library_begin_chunk(const sim_library *library, sim_chunk *chunk);
+/* Gives the positions that are still wanted where the group runs out. */
+int64_t sim_library_deal(sim_library *library, int64_t positions, sim_chunk *chunk);
+tn_status sim_library_fetch(const sim_library *library, sim_chunk *chunk, tn_error *error);
+tn_status sim_library_read_group(sim_library *library, tn_error *error);
 /* Names the file of a chunk's game in a message. */
 tn_status sim_library_blame(const sim_library *library, int32_t volume, tn_status status, tn_error *error);
 

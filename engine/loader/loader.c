@@ -2,7 +2,6 @@
  * serves the rows of that shelf. Where a chunk does not fit in memory, it is replayed again for each part of it. */
 #include "engine/batch/shift.h"
 #include "engine/loader/strip.h"
-#include "tensor/graph/graph.h"
 #include "tensor/runtime/routine.h"
 
 #include <stdlib.h>
@@ -18,7 +17,6 @@ enum {
   MOST_BATCH = 1 << 24,
   MOST_POSITIONS = 1 << 29
 };
-static_assert((int)KEPT_REGIONS == (int)SIM_MAX_REGIONS, "a shelf can hold any region");
 
 struct sim_loader {
   sim_loader_options options;
@@ -40,18 +38,6 @@ struct sim_loader {
   int64_t next_row;
 };
 
-static bool is_observed(const sim_game *game, int region) {
-  const tn_graph *graph = game->functions[SIM_OBSERVE];
-  for (int id = 1; id < graph->count; id++)
-    for (int i = 0; i < graph->nodes[id].operand_count; i++) {
-      const tn_node *operand = &graph->nodes[graph->nodes[id].operands[i]];
-      if (operand->op == TN_OP_INPUT && *operand->data < SIM_VARIABLES &&
-          game->facts.places[*operand->data].region == region)
-        return true;
-    }
-  return region == SIM_PACKED_REGION;
-}
-
 /* On a GPU there is one strip, and so there is where rows keep the order of the games. */
 static tn_status open_strips(sim_loader *loader, const sim_game *game, tn_error *error) {
   sim_machine machine = loader->options.machine;
@@ -69,6 +55,7 @@ static tn_status open_strips(sim_loader *loader, const sim_game *game, tn_error 
   TN_TRY(sim_pool_status(&loader->pool, error));
   while (loader->clerk_count < clerks)
     TN_TRY(sim_clerk_open(&loader->clerks[loader->clerk_count++], game, &machine, columns, error));
+  loader->kept = loader->clerks->keep.kept;
   for (int64_t first = 0; first < batch; first += columns) {
     sim_strip *strip = &loader->strips[loader->strip_count++];
     *strip = (sim_strip){first, {sim_records_create(game, error)}, loader->kept};
@@ -86,17 +73,9 @@ static tn_status open_loader(sim_loader *loader, const sim_game *game, tn_error 
   TN_TRY(sim_runner_open(&loader->whole, game, &options->machine, true, error));
   TN_TRY(sim_runner_admit(&loader->whole, options->batch, 0, error));
   loader->library =
-      (sim_library){game, options->window, options->machine.memory ? options->machine.memory / 4 : SHUFFLED_BYTES};
+      (sim_library){game, options->window, options->machine.memory ? options->machine.memory / 4 : SHUFFLED_BYTES,
+                    sim_host_threads(loader->whole.device)};
   loader->pool.device = loader->shelf_pool.device = loader->whole.device;
-  shelf *kept = &loader->kept;
-  *kept = (shelf){.paid_words = game->facts.rewards_in_play ? (u32)(info->players + 1) / 2 : 0,
-                  (u32)tn_tile_items(loader->whole.device)};
-  kept->entry_words = 1 + kept->paid_words;
-  for (int region = SIM_PACKED_REGION; region < game->facts.region_count; region++) {
-    if (!is_observed(game, region)) continue;
-    kept->entry_words += kept->region_words[kept->region_count] = (u32)game->facts.region_words[region];
-    kept->region[kept->region_count++] = (u8)region;
-  }
 
   short *images = SIM_ON_HOST(&loader->pool, short, info->symmetry_count * info->actions);
   for (int i = 0; images && i < info->symmetry_count * info->actions; i++)
@@ -189,24 +168,38 @@ tn_status sim_loader_start(sim_loader *loader, uint64_t epoch, int part, int par
 
 /* ---- Serving it ---- */
 
-/* Strips take their games from the stream in turn, while others replay theirs. */
-static tn_status fill_strip(sim_shift *shift, int worker, int64_t part, tn_error *error) {
-  sim_loader *loader = shift->context;
-  sim_strip *strip = &loader->strips[part];
-  sim_clerk *clerk = &loader->clerks[worker];
-  const shelf *all = &loader->kept;
+static void place_strip(const shelf *all, sim_strip *strip) {
   shelf *kept = &strip->kept;
   kept->entries = all->entries + (uint64_t)strip->first_column * all->held_rows * all->entry_words;
   kept->rows = all->rows;
   kept->taller = (u32)SIM_LEAST(SIM_MOST(all->taller - strip->first_column, 0), kept->columns);
   kept->first_row = all->first_row;
   kept->held_rows = all->held_rows;
-  if (!all->first_row) {
-    if (!sim_shift_await(shift, part)) return TN_OK;
-    TN_TRY(sim_library_take(&loader->library, kept->rows * kept->columns + kept->taller, &strip->chunk, error));
-    strip->key = loader->library.key ? loader->library.key + strip->chunk.ordinal : 0;
-    shift->turn++;
+}
+
+static tn_status fetch_strip(sim_shift *shift, int worker, int64_t part, tn_error *error) {
+  sim_loader *loader = shift->context;
+  return sim_library_fetch(&loader->library, &loader->strips[part].chunk, error);
+}
+
+static tn_status deal_games(sim_loader *loader, int64_t part, tn_error *error) {
+  sim_library *library = &loader->library;
+  sim_strip *strip = &loader->strips[part];
+  sim_library_begin_chunk(library, &strip->chunk);
+  strip->key = library->key ? library->key + library->ordinal : 0;
+  for (int64_t wanted = strip->kept.rows * strip->kept.columns + strip->kept.taller;
+       (wanted = sim_library_deal(library, wanted, &strip->chunk));) {
+    TN_TRY(sim_shift_run(&(sim_shift){fetch_strip, loader, loader->clerk_count, part + 1}, error));
+    TN_TRY(sim_library_read_group(library, error));
   }
+  return TN_OK;
+}
+
+static tn_status fill_strip(sim_shift *shift, int worker, int64_t part, tn_error *error) {
+  sim_loader *loader = shift->context;
+  sim_strip *strip = &loader->strips[part];
+  sim_clerk *clerk = &loader->clerks[worker];
+  TN_TRY(fetch_strip(shift, worker, part, error));
   tn_status status = sim_strip_fill(strip, clerk, error);
   if (!status || clerk->replay.culprit < 0) return status;
   return sim_library_blame(&loader->library, strip->chunk.volumes[clerk->replay.culprit], status, error);
@@ -243,6 +236,10 @@ static tn_status fill_shelf(sim_loader *loader, tn_error *error) {
   loader->row_order[kept->held_rows - 1] = (int32_t)kept->held_rows - 1;
   sim_shuffle(loader->row_order, full, loader->library.key ? mix(loader->key, ~(u64)loader->minibatches) : 0);
   loader->next_row = 0;
+  for (int64_t part = 0; part < loader->strip_count; part++) {
+    place_strip(kept, &loader->strips[part]);
+    if (!kept->first_row) TN_TRY(deal_games(loader, part, error));
+  }
   return sim_shift_run(&(sim_shift){fill_strip, loader, loader->clerk_count, loader->strip_count}, error);
 }
 
@@ -261,7 +258,6 @@ static tn_status serve_strip(sim_shift *shift, int worker, int64_t part, tn_erro
 static tn_status draw(sim_loader *loader, const sim_minibatch *out, int64_t count, tn_error *error) {
   order o = {loader, loader->draw, count, out};
   o.job.key = mix(loader->key, (u64)loader->minibatches);
-  o.job.action = out->action;
   o.job.ply = out->ply;
   o.job.policy = out->policy;
   o.job.value = out->value;

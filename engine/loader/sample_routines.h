@@ -9,23 +9,27 @@
 #include "engine/records/replay_routines.h"
 #include "tensor/runtime/tiles_routines.h"
 
-enum { KEPT_REGIONS = 8, AHEAD = 12 };
+enum { AHEAD = 12 };
 
 /* The rows of a chunk that are in memory. An entry is a word with the step and the game, what has been paid so far if
  * the game pays during play, and the regions that an observation needs. */
 typedef struct shelf {
   u64 *entries;
-  u32 entry_words, paid_words, tile;
-  u32 region_count, region_words[KEPT_REGIONS];
-  u8 region[KEPT_REGIONS]; /* which of the store's each is */
-  u32 rows, taller;        /* the first `taller` columns have one more row */
+  u32 entry_words, paid_words;
+  u32 rows, taller; /* the first `taller` columns have one more row */
   u32 columns, first_row, held_rows;
 } shelf;
+
+/* One region of a store, and where its words are in an entry. */
+typedef struct kept_region {
+  u64 *tiles;
+  u32 words, first;
+} kept_region;
 
 typedef struct keep_job {
   replay_job replay;
   shelf kept;
-  u64 *regions[KEPT_REGIONS];
+  kept_region region;
   u32 *place, *stride; /* of each slot, within its game */
   u64 **entries;       /* where each slot's position goes, or NULL; there are AHEAD more */
   u64 key;             /* of the chunk's first game, from which the others count on; 0 to keep the order */
@@ -66,30 +70,29 @@ INLINE void choose_entry(const keep_job *job, u64 slot) {
   if (row - kept->first_row < kept->held_rows) job->entries[slot] = entry_at(kept, column, row);
 }
 
-INLINE void keep_position(const keep_job *job, u64 slot) {
-  const shelf *kept = &job->kept;
-  const u32 game = (u32)job->replay.game[slot];
-  const u64 *later = job->entries[slot + AHEAD];
-  for (u32 word = 0; later && word < kept->entry_words; word += 8) PREFETCH(later + word);
+INLINE void keep_words(const keep_job *job, u64 slot) {
+  const kept_region region = job->region;
+  const u64 *later = job->entries[slot + AHEAD], *from = region.tiles + first_word(slot, region.words, TILE_ITEMS);
   u64 *entry = job->entries[slot];
+  for (u32 word = 0; later && word < region.words; word += 8) PREFETCH(later + region.first + word);
   if (!entry) return;
-  *entry++ = (u64)game << 32 | (u32)job->replay.step[slot];
-  for (u64 i = 0, players = (u64)job->replay.records.players; kept->paid_words && i < players; i++)
-    ((float *)entry)[i] = job->replay.paid[slot * players + i];
-  entry += kept->paid_words;
-  for (u32 i = 0; i < kept->region_count; i++) {
-    const u64 words = kept->region_words[i];
-    const u64 *from = job->regions[kept->region[i]] + first_word(slot, words, kept->tile);
-    for (u64 word = 0; word < words; word++) *entry++ = from[word * kept->tile];
-  }
+  copy_words(entry + region.first, 1, from, TILE_ITEMS, region.words);
+  *entry = (u64)job->replay.game[slot] << 32 | (u32)job->replay.step[slot];
 }
 
+INLINE void keep_payments(const keep_job *job, u64 slot) {
+  for (u64 i = 0, players = (u64)job->replay.records.players; job->entries[slot] && i < players; i++)
+    ((float *)(job->entries[slot] + 1))[i] = job->replay.paid[slot * players + i];
+}
+
+/* Item i is column first_column + i of a row of the shelf. Each routine writes a few of its fields, so that on the CPU
+ * its loop keeps what it needs in registers. They run in this order. */
 typedef struct draw_job {
   device_records records;
   shelf kept;
-  u64 *regions[KEPT_REGIONS];
+  kept_region region;
   u32 row, first_column;
-  u32 first_sample; /* the row of the outputs that item 0 has; `symmetry` starts there */
+  u32 first_sample; /* the row of the outputs that item 0 has; `symmetry` and `action` start there */
   u64 key;
   u32 symmetries, actions, truncation, unfinished;
   const short *images; /* [symmetries, actions] */
@@ -99,47 +102,60 @@ typedef struct draw_job {
   u64 *game_number;
 } draw_job;
 
-INLINE void draw_targets(const draw_job *job, u64 sample, const u64 *entry, const short *images) {
+INLINE const u64 *drawn_entry(const draw_job *job, u64 item) {
+  return entry_at(&job->kept, job->first_column, job->row) + item * job->kept.entry_words;
+}
+
+INLINE bool was_searched(const device_records *r, u64 step) {
+  return r->policy_offsets && r->policy_offsets[step + 1] > r->policy_offsets[step];
+}
+
+INLINE void draw_words(const draw_job *job, u64 item) {
+  const kept_region region = job->region;
+  const u64 *entry = drawn_entry(job, item);
+  PREFETCH(entry + AHEAD * job->kept.entry_words + region.first);
+  PREFETCH(job->records.actions + (u32)*entry);
+  PREFETCH(job->records.rewards + (*entry >> 32) * (u64)job->records.players);
+  copy_words(region.tiles + first_word(item, region.words, TILE_ITEMS), TILE_ITEMS, entry + region.first, 1,
+             region.words);
+}
+
+INLINE void draw_action(const draw_job *job, u64 item) {
+  const u32 symmetry = below(mix(job->key, job->first_sample + item), job->symmetries);
+  job->symmetry[item] = (int)symmetry;
+  job->action[item] = job->images[symmetry * job->actions + (u32)job->records.actions[(u32)*drawn_entry(job, item)]];
+}
+
+INLINE void draw_policy(const draw_job *job, u64 item) {
   const device_records *r = &job->records;
+  const u64 step = (u32)*drawn_entry(job, item);
+  float *policy = job->policy + (job->first_sample + item) * job->actions;
+  if (!was_searched(r, step)) policy[job->action[item]] = 1;
+  else
+    for (int i = r->policy_offsets[step]; i < r->policy_offsets[step + 1]; i++)
+      policy[job->images[(u32)job->symmetry[item] * job->actions + (u32)r->policy_actions[i]]] = r->policy_weights[i];
+}
+
+INLINE void draw_outcome(const draw_job *job, u64 item) {
+  const device_records *r = &job->records;
+  const u64 *entry = drawn_entry(job, item), sample = job->first_sample + item;
   const u64 game = *entry >> 32, step = (u32)*entry, players = (u64)r->players;
-  const int first = r->policy_offsets ? r->policy_offsets[step] : 0,
-            end = r->policy_offsets ? r->policy_offsets[step + 1] : 0;
-  const int action = images[r->actions[step]];
-  if (job->action) job->action[sample] = action;
-  if (job->searched) job->searched[sample] = end > first;
-  if (job->policy) {
-    float *policy = job->policy + sample * job->actions;
-    if (end == first) policy[action] = 1;
-    for (int i = first; i < end; i++) policy[images[r->policy_actions[i]]] = r->policy_weights[i];
-  }
+  const bool searched = was_searched(r, step);
   for (u64 i = 0; i < players; i++) {
     const float rest = r->rewards[game * players + i] - (job->kept.paid_words ? ((const float *)(entry + 1))[i] : 0);
     if (job->returns) job->returns[sample * players + i] = rest;
-    if (job->value) job->value[sample * players + i] = end > first ? r->values[step * players + i] : rest;
+    if (job->value) job->value[sample * players + i] = searched ? r->values[step * players + i] : rest;
   }
   if (job->truncated)
-    job->truncated[sample] = r->reasons[game] == job->truncation || r->reasons[game] == job->unfinished;
-  if (job->ply) job->ply[sample] = (int)step - r->offsets[game];
-  if (job->game_number) job->game_number[sample] = r->numbers[game];
+    job->truncated[sample] = (r->reasons[game] == job->truncation) | (r->reasons[game] == job->unfinished);
 }
 
-INLINE void draw_sample(const draw_job *job, u64 item) {
-  const shelf *kept = &job->kept;
-  const u64 *entry = entry_at(kept, job->first_column + (u32)item, job->row), sample = job->first_sample + item;
-  const u32 symmetry = below(mix(job->key, sample), job->symmetries);
-  job->symmetry[item] = (int)symmetry;
-  if (job->first_column + item + AHEAD < kept->columns) {
-    const u64 later = entry[AHEAD * kept->entry_words];
-    PREFETCH(job->records.actions + (u32)later);
-    PREFETCH(job->records.rewards + (later >> 32) * (u64)job->records.players);
-  }
-  draw_targets(job, sample, entry, job->images + (u64)symmetry * job->actions);
-  entry += 1 + kept->paid_words;
-  for (u32 i = 0; i < kept->region_count; i++) {
-    const u64 words = kept->region_words[i];
-    u64 *to = job->regions[kept->region[i]] + first_word(item, words, kept->tile);
-    for (u64 word = 0; word < words; word++) to[word * kept->tile] = *entry++;
-  }
+INLINE void draw_origin(const draw_job *job, u64 item) {
+  const device_records *r = &job->records;
+  const u64 entry = *drawn_entry(job, item), sample = job->first_sample + item;
+  if (job->searched) job->searched[sample] = was_searched(r, (u32)entry);
+  if (job->ply) job->ply[sample] = (int)(u32)entry - r->offsets[entry >> 32];
+  if (job->game_number) job->game_number[sample] = r->numbers[entry >> 32];
 }
 
 #endif

@@ -12,8 +12,9 @@ typedef struct sim_clerk {
   sim_replay replay;
   sim_store samples;
   sim_pool pool;
-  keep_job keep;
-  int32_t *symmetries; /* of its samples */
+  keep_job keep;                        /* whose shelf, from the start, knows the size of an entry */
+  kept_region regions[SIM_MAX_REGIONS]; /* of no words, where a sample does not need them */
+  int32_t *symmetries, *actions;        /* of its samples */
 } sim_clerk;
 
 /* It serves strips of up to `columns`. Close it even if opening failed. */

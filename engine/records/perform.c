@@ -49,7 +49,7 @@ static tn_status perform_kind(sim_performer *p, sim_judging judging, bool placed
     if (!*script->why && script->judging == judging && !script->position != placed) p->cast[p->count++] = script;
   qsort((void *)p->cast, (size_t)p->count, sizeof *p->cast, longest_first);
   int64_t parts = (p->count + SIM_TROUPE_SIZE - 1) / SIM_TROUPE_SIZE;
-  return sim_shift_run(&(sim_shift){perform_part, p, sim_workers_of(p->device), parts}, error);
+  return sim_shift_run(&(sim_shift){perform_part, p, sim_workers_of(p->device), parts, .eager = true}, error);
 }
 
 tn_status sim_perform(sim_performer *p, sim_scripts *scripts, tn_error *error) {

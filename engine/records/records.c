@@ -57,7 +57,12 @@ void sim_records_free(sim_records *records) {
   free(records);
 }
 
-void sim_records_clear(sim_records *records) { memset(records->count, 0, sizeof records->count); }
+void sim_records_clear(sim_records *records) {
+  memset(records->count, 0, sizeof records->count);
+  records->summed = 0;
+  records->checksum = 0;
+}
+
 int64_t sim_records_games(const sim_records *records) { return records->count[SIM_PER_GAME]; }
 int64_t sim_records_steps(const sim_records *records) { return records->count[SIM_PER_STEP]; }
 

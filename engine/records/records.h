@@ -28,6 +28,8 @@ struct sim_records {
   unsigned groups;
   int64_t count[SIM_UNITS], room[SIM_UNITS];
   size_t row_bytes[SIM_COLUMNS_OF_RECORDS];
+  int64_t summed; /* the first games, if the kernel that played them gave their checksum */
+  uint64_t checksum;
   union {
     void *columns[SIM_COLUMNS_OF_RECORDS];
     struct {
@@ -61,7 +63,7 @@ tn_status sim_records_append_sorted(sim_records *records, const sim_records *fro
 
 /* ---- summary.c ---- */
 
-/* As sim_records_summarize(), with the same result for any number of threads; 0 for every core. */
+/* As sim_records_summarize(), with the same result for any number of threads. */
 void sim_summarize_with(const sim_records *records, int threads, sim_summary *summary);
 void sim_summary_add(sim_summary *sum, const sim_summary *part);
 
@@ -102,15 +104,14 @@ tn_status sim_batch_note_policy(sim_batch *batch, int64_t slot, const float *pol
 /* ---- random.c: plays random games into records, and keeps its kernel and memory between calls ---- */
 
 typedef struct sim_random_source {
-  sim_runner runner;
+  sim_runner whole;
   sim_pool pool;
-  int64_t items;
-  double words; /* of the log, that a game takes on average */
-  void *log, *heads;
-  sim_twins used;
+  struct sim_player *players;
+  struct sim_tray *trays;
+  int count, tray_count;
 } sim_random_source;
 
-/* A sim_source, whose context starts as zeros. */
+/* A sim_source, whose context starts as zeros. The records must be empty. */
 tn_status sim_random_games(void *context, const sim_run_options *options, sim_records *records, tn_error *error);
 void sim_random_source_close(sim_random_source *source);
 

@@ -10,12 +10,13 @@ enum { KINDS = 2 * SIM_JUDGINGS, HOST_SLOTS_PER_THREAD = 4096, GPU_SLOTS = 1 << 
 
 extern const char tn_text_replay_routines[];
 TN_ROUTINE(begin_replay, replay_job, 1024, tn_text_replay_routines);
-TN_ROUTINE(go_on, replay_job, 512, tn_text_replay_routines);
+TN_ROUTINE_MOSTLY(go_on, replay_job, !job.pays && !job.records.play_sites, 512, tn_text_replay_routines);
 
 tn_status sim_replay_open(sim_replay *replay, const sim_game *game, const sim_machine *machine, tn_error *error) {
   *replay = (sim_replay){};
   TN_TRY(sim_runner_open(&replay->runner, game, machine, true, error));
   replay->pool.device = replay->columns.device = replay->runner.device;
+  replay->job.pays = game->facts.rewards_in_play;
   replay->runner.standing[SIM_PORT_FORFEIT].value = true;
   return TN_OK;
 }
@@ -156,9 +157,10 @@ static tn_status play_group(sim_replay *replay, int64_t slots, sim_visitor visit
   call.ports[SIM_PORT_REASON].data = (void *)job->step_reason;
   call.ports[SIM_PORT_CHANCE].data = (void *)job->step_chance;
   for (int64_t playing = slots;; job->ply++) {
-    TN_TRY(tn_routine_run(runner->device, &go_on_routine, job, playing, error));
     int64_t held = playing;
     while (playing && sim_game_length(replay->records, replay->games[playing - 1]) == job->ply) playing--;
+    job->playing = (int)playing;
+    TN_TRY(tn_routine_run(runner->device, &go_on_routine, job, held, error));
     if (visitor.visit) TN_TRY(visitor.visit(visitor.context, replay, playing, held, error));
     if (!playing) break;
     bool some_end = sim_game_length(replay->records, replay->games[playing - 1]) == job->ply + 1;

@@ -21,7 +21,9 @@ typedef struct device_records {
 
 typedef struct replay_job {
   device_records records;
-  int ply; /* that is to be played next */
+  int ply;     /* that is to be played next */
+  int playing; /* the first slots, whose games have that ply */
+  bool pays;   /* before a game ends */
   /* For each slot */
   const int *game;
   int *step, *action, *forced, *faults;
@@ -68,9 +70,10 @@ INLINE void begin_replay(const replay_job *job, u64 slot) {
 
 INLINE void go_on(const replay_job *job, u64 slot) {
   const device_records *r = &job->records;
-  const int step = ++job->step[slot], ended = step == r->offsets[job->game[slot] + 1];
+  const int step = ++job->step[slot], ended = slot >= (u64)job->playing;
   if (job->ply) {
-    for (u64 i = slot * (u64)r->players; i < (slot + 1) * (u64)r->players; i++) job->paid[i] += job->step_rewards[i];
+    if (ended || job->pays)
+      for (u64 i = slot * (u64)r->players; i < (slot + 1) * (u64)r->players; i++) job->paid[i] += job->step_rewards[i];
     const int fault = fault_of_step(job, slot, ended);
     if (fault && !job->faults[slot]) job->faults[slot] = fault | job->ply << 8;
   }

@@ -62,7 +62,8 @@ void sim_performer_free(sim_performer *performer);
 /* Fills the draft of each script, or refuses it. */
 tn_status sim_perform(sim_performer *performer, sim_scripts *scripts, tn_error *error);
 
-/* The true places in a mask of TN_AS_BITS, and their number. */
+/* The true places in a mask of TN_AS_BITS, and their number. The list needs room for this many more. */
+enum { SIM_LISTED_TOGETHER = 4 };
 int sim_list_bits(const uint64_t *words, int actions, int32_t *listed);
 
 #endif

@@ -2,7 +2,6 @@
 #include "engine/records/mix_routines.h"
 #include "engine/records/records.h"
 
-#include <omp.h>
 #include <string.h>
 
 enum { PARTS = 64, SHARED_STEPS = 1 << 18 };
@@ -30,16 +29,17 @@ int sim_winner(const float *rewards, int players) {
 
 static sim_summary summarize(const sim_records *records, int64_t first, int64_t end) {
   const sim_game_info *info = &records->game->facts.info;
+  int players = info->players;
   sim_summary own = {(uint64_t)(end - first), (uint64_t)(records->offsets[end] - records->offsets[first])};
   uint64_t outcomes[SIM_MAX_PLAYERS + 1] = {};
   for (int64_t game = first; game < end; game++) {
-    const float *rewards = records->rewards + game * info->players;
+    const float *rewards = records->rewards + game * players;
     int reason = records->reasons[game], cut = reason == info->truncation_reason || reason == SIM_UNFINISHED;
-    own.checksum += checksum_of(records, game, info->players);
+    if (game >= records->summed) own.checksum += checksum_of(records, game, players);
     own.reasons[reason]++;
     own.truncated += (uint64_t)cut;
-    outcomes[1 + sim_winner(rewards, info->players)] += !cut;
-    for (int player = 0; player < info->players; player++) own.total_rewards[player] += rewards[player];
+    outcomes[1 + sim_winner(rewards, players)] += !cut;
+    for (int player = 0; player < players; player++) own.total_rewards[player] += rewards[player];
   }
   own.draws = *outcomes;
   memcpy(own.wins, outcomes + 1, sizeof own.wins);
@@ -49,11 +49,11 @@ static sim_summary summarize(const sim_records *records, int64_t first, int64_t 
 void sim_summarize_with(const sim_records *records, int threads, sim_summary *summary) {
   int64_t games = records->count[SIM_PER_GAME];
   sim_summary parts[PARTS];
-#pragma omp parallel for num_threads(threads ? threads \
-                                             : omp_get_max_threads()) if (records->count[SIM_PER_STEP] > SHARED_STEPS)
+#pragma omp parallel for num_threads(threads) if (records->count[SIM_PER_STEP] > SHARED_STEPS) schedule(dynamic)
   for (int part = 0; part < PARTS; part++)
     parts[part] = summarize(records, games * part / PARTS, games * (part + 1) / PARTS);
   for (int part = 0; part < PARTS; part++) sim_summary_add(summary, &parts[part]);
+  summary->checksum += records->checksum;
 }
 
 void sim_records_summarize(const sim_records *records, sim_summary *summary) {

@@ -1,6 +1,8 @@
 /* Plays scripts in step, reading each move in its position. */
 #include "engine/records/troupe.h"
 
+#include "tensor/runtime/routine.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,22 +39,25 @@ static char *position_at(const sim_troupe *p, int64_t slot) {
   return p->positions + (size_t)slot * info_of(p)->position_bytes;
 }
 
-/* The words that hold anything are listed first, so that one loop with no other branch takes every bit. */
-int sim_list_bits(const uint64_t *words, int actions, int32_t *listed) {
+/* The words that hold anything are found first, and each is taken to have a few bits, so that few branches depend on
+ * the mask. */
+TN_FOR_EACH_PROCESSOR static int list_bits(const uint64_t *words, int actions, int32_t *listed) {
   int held[SIM_MAX_ACTIONS / 64 + 2], filled = 0, count = 0;
   for (int word = 0; word < (actions + 63) / 64; word++) {
     held[filled] = word;
     filled += words[word] != 0;
   }
-  uint64_t unlisted = UINT64_MAX;
-  for (int i = 0; i < filled;) {
-    uint64_t bits = words[held[i]] & unlisted, rest = bits & (bits - 1);
-    listed[count++] = 64 * held[i] + __builtin_ctzll(bits);
-    unlisted = rest | -(uint64_t)!rest;
-    i += !rest;
+  for (const int *word = held; word < held + filled; word++) {
+    uint64_t bits = words[*word];
+    int32_t *next = listed + count;
+    count += __builtin_popcountll(bits);
+    while (bits)
+      for (int i = 0; i < SIM_LISTED_TOGETHER; i++, bits &= bits - 1) *next++ = 64 * *word + __builtin_ctzg(bits, 64);
   }
   return count;
 }
+
+int sim_list_bits(const uint64_t *words, int actions, int32_t *listed) { return list_bits(words, actions, listed); }
 
 static tn_status open_troupe(sim_troupe *p, const sim_game *game, const sim_machine *machine, tn_error *error) {
   const sim_game_info *info = &game->facts.info;
@@ -193,7 +198,7 @@ static int read_cue(sim_troupe *p, int64_t slot) {
                       info_of(p)->reasons[reason]);
     return -1;
   }
-  int32_t legal[SIM_MAX_ACTIONS], action = cue->action;
+  int32_t legal[SIM_MAX_ACTIONS + SIM_LISTED_TOGETHER], action = cue->action;
   int count = action < 0 ? sim_list_bits(mask, info_of(p)->actions, legal) : 0;
   bool may_pass = p->pass >= 0 && mask[p->pass / 64] >> p->pass % 64 & 1;
   if (may_pass && (cue->mover >= 0 ? cue->mover != *AT(int32_t, TO_PLAY) : count == 1 && !is_pass(p, cue)))

@@ -31,7 +31,8 @@ static tn_status name_moves(void *context, sim_replay *replay, int64_t playing, 
   TN_TRY(sim_store_get_positions(&replay->runner, &replay->store, held, e->positions, error));
 #pragma omp parallel for num_threads(sim_host_threads(replay->runner.device)) if (held > 64)
   for (int64_t slot = 0; slot < held; slot++) {
-    int32_t game = replay->games[slot], step = r->offsets[game] + replay->job.ply, legal[SIM_MAX_ACTIONS];
+    int32_t game = replay->games[slot], step = r->offsets[game] + replay->job.ply,
+            legal[SIM_MAX_ACTIONS + SIM_LISTED_TOGETHER];
     const char *position = e->positions + (size_t)slot * info->position_bytes;
     if (!replay->job.ply) memcpy(e->starts + (size_t)game * info->position_bytes, position, info->position_bytes);
     else if (e->format->mark_move)

@@ -121,7 +121,7 @@ static bool read_word(parser *p) {
   bool written = false;
   for (int i = 0; i < word.length; i++)
     written |= (unsigned char)word.start[i] < 0x80 && isalnum((unsigned char)word.start[i]);
-  if (is_othello(p->scripts->game) && (null || sim_text_is(word, "PA") || sim_text_is(word, "PS")))
+  if ((null || sim_text_is(word, "PA") || sim_text_is(word, "PS")) && is_othello(p->scripts->game))
     word = sim_text_of("pass");
   else if (null) sim_script_refuse(p->script, r->line, "it has a null move, which the rules do not");
   else if (!written) return true;

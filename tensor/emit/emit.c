@@ -112,6 +112,8 @@ static void access(const emitter *e, const tn_instruction *x) {
         x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
+  else if (e->copy && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE))
+    PRINT("%" PRIu64 " + ", x->number * (uint64_t)(e->copy * e->code->lanes));
   surround(e, "(i64)", x->operands[0], false, "");
   PRINT(", %d", x->size);
   if (x->varying && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE))

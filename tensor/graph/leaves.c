@@ -24,7 +24,7 @@ tn_value tn_settle(tn_graph *graph, tn_site site, tn_value x, tn_type type) {
                      tn_label_of(type, TN_SCALAR).text);
   if (type != TN_F32 && tn_cast_cell(cell, type, TN_I64) != x.literal)
     return tn_reject(graph, site, "%lld does not fit in %s", (long long)x.literal, tn_label_of(type, TN_SCALAR).text);
-  return tn_from_cells(graph, site, type, TN_SCALAR, &cell);
+  return tn_make(graph, (tn_node){TN_OP_CONSTANT, type, TN_SCALAR, TN_DATA(cell), .site = site});
 }
 
 tn_value tn_from_cells(tn_graph *graph, tn_site site, tn_type type, tn_shape shape, const uint64_t *cells) {

@@ -46,19 +46,21 @@ static void enter_short_regions(tn_code *code) {
 }
 
 /* Copies hide the latency of a loop's chain of dependent instructions. Without a loop, the passes overlap by
- * themselves; and a large kernel has enough to do, and too few registers. Copies share no port's memory. */
+ * themselves; and a large kernel has enough to do, and too few registers. Copies that use a port lie in one tile. */
 static int choose_copies(const tn_code *code, const tn_machine *machine) {
-  int loops = 0, operations = 0;
+  int loops = 0, operations = 0, most_items = TN_ITEM_ALIGNMENT;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
     if (!x->live) continue;
-    bool own = (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE) && code->memories[x->memory].kind == TN_MEMORY_LOCAL;
-    if (is_access(x->op) && x->varying && x->op < TN_LANE_TOTAL && !own) return 1;
+    if (is_access(x->op) && x->varying && x->op < TN_LANE_TOTAL) {
+      if (code->memories[x->memory].kind == TN_MEMORY_PORT) most_items = machine->tile;
+      else if (x->op != TN_LANE_LOAD && x->op != TN_LANE_STORE) return 1;
+    }
     loops += x->op == TN_LANE_LOOP;
     operations += x->varying && tn_lane_ops[x->op].flags & TN_LANE_PURE;
   }
   if (code->wide || !machine->vector_bytes || !loops) return 1;
   int copies = MAX_COPIES;
-  while (copies > 1 && (copies * operations > MAX_INTERLEAVED_OPERATIONS || copies * code->items > TN_ITEM_ALIGNMENT))
+  while (copies > 1 && (copies * operations > MAX_INTERLEAVED_OPERATIONS || copies * code->items > most_items))
     copies /= 2;
   return copies;
 }

@@ -10,6 +10,7 @@ extern const char tn_text_tiles_routines[];
 TN_ROUTINE(copy_item, copy_job, 1, tn_text_tiles_routines);
 TN_ROUTINE(clear_cell, clear_job, 1 << 14, tn_text_tiles_routines);
 
+static_assert((int)TILE_ITEMS == (int)TN_CPU_TILE);
 int tn_tile_items(const tn_device *device) { return device->gpu ? TN_ITEM_ALIGNMENT : TN_CPU_TILE; }
 bool tn_device_is_host(const tn_device *device) { return !device->gpu; }
 
@@ -38,7 +39,7 @@ tn_status tn_clear(tn_device *device, void *memory, uint64_t bytes, tn_error *er
   return tn_routine_run(device, &clear_cell_routine, &(clear_job){memory}, (int64_t)(bytes / sizeof(u32)), error);
 }
 
-static void copy_words(const tn_device *device, u64 *to, const u64 *from, int64_t words) {
+static void copy_run(const tn_device *device, u64 *to, const u64 *from, int64_t words) {
 #pragma omp parallel for num_threads(device->threads) if (words > COPIED_WORDS)
   for (int64_t first = 0; first < words; first += COPIED_WORDS)
     memcpy(to + first, from + first,
@@ -59,7 +60,7 @@ tn_status tn_copy_tiles(tn_device *device, const tn_tiles_copy *copy, tn_error *
   if (items <= 0 || copy->words <= 0) return TN_OK;
   if (!device->gpu && !job.to_index && !job.from_index && job.to_tile == job.from_tile) {
     int64_t words = (items - items % (int64_t)tile) * copy->words;
-    copy_words(device, job.to, job.from, words);
+    copy_run(device, job.to, job.from, words);
     job.to += words;
     job.from += words;
     items %= (int64_t)tile;

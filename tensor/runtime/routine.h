@@ -23,11 +23,17 @@ typedef struct tn_routine {
 #endif
 
 /* Defines NAME_routine. The last arguments are the embedded texts, such as tn_text_tiles_routines. */
-#define TN_ROUTINE(name, job_type, grain, ...)                                                  \
-  TN_FOR_EACH_PROCESSOR static void name##_run(const void *job, uint64_t first, uint64_t end) { \
-    const job_type own = *(const job_type *)job;                                                \
-    for (uint64_t item = first; item < end; item++) name(&own, item);                           \
-  }                                                                                             \
+#define TN_ROUTINE(name, job_type, grain, ...) TN_ROUTINE_MOSTLY(name, job_type, false, grain, __VA_ARGS__)
+
+/* The same, compiled once more for the host where a condition on `job` holds, so that what that fixes is constant. */
+#define TN_ROUTINE_MOSTLY(name, job_type, usual, grain, ...)                                      \
+  TN_FOR_EACH_PROCESSOR static void name##_run(const void *given, uint64_t first, uint64_t end) { \
+    const job_type job = *(const job_type *)given;                                                \
+    if (usual) /* NOLINT(bugprone-branch-clone) */                                                \
+      for (uint64_t item = first; item < end; item++) name(&job, item);                           \
+    else                                                                                          \
+      for (uint64_t item = first; item < end; item++) name(&job, item);                           \
+  }                                                                                               \
   static const tn_routine name##_routine = {#name, #job_type, sizeof(job_type), name##_run, grain, {__VA_ARGS__}}
 
 enum { TN_MAX_JOB_BYTES = 1024 };

@@ -7,8 +7,9 @@
 
 void *tn_in_huge_pages(void *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
+  if (!memory || bytes < TN_WORTH_HUGE_PAGES) return memory;
   size_t before = (uintptr_t)memory % (uintptr_t)sysconf(_SC_PAGESIZE);
-  if (memory && bytes >= TN_WORTH_HUGE_PAGES) madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
+  madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
 #endif
   return memory;
 }

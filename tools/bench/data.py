@@ -42,15 +42,12 @@ def disk_speed(folder: Path) -> float:
     return 8 * len(block) / seconds_of(write)
 
 
-def loading_rate(folder: Path) -> float:
-    samples, dataset = 0, simul.Dataset(folder, batch=BATCH)
-    next(iter(dataset))
+def loading_rate(game: str, games: int, folder: Path) -> float:
+    """Over a whole epoch, so that reading the shards counts as much as it should."""
+    simul.run(game, games, out=folder)
+    next(iter(simul.Dataset(simul.play(game, 1), batch=BATCH)))
     start = perf_counter()
-    for minibatch in dataset:
-        samples += len(minibatch.action)
-        if samples > 40_000 * dataset.positions / dataset.games and perf_counter() > start + SECONDS:
-            break
-    return samples / (perf_counter() - start)
+    return sum(len(minibatch.action) for minibatch in simul.Dataset(folder, batch=BATCH)) / (perf_counter() - start)
 
 
 def measure(game: str, folder: Path) -> Row:
@@ -59,7 +56,7 @@ def measure(game: str, folder: Path) -> Row:
     games = int(trial.games * SECONDS / trial.seconds)
     plain, recorded = simul.run(game, games), simul.run(game, games, out=folder / "data")
     size = sum(path.stat().st_size for path in (folder / "data").iterdir())
-    loading = loading_rate(folder / "data")
+    loading = loading_rate(game, games // 10, folder / "epoch")
     return {
         "game": game,
         "recording": recorded.steps / recorded.seconds,

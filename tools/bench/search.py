@@ -23,7 +23,7 @@ from simul._c import c, call
 
 PGX_NAMES = {"connect_four": "connect_four", "go:size=9": "go_9x9", "chess": "chess"}
 SPIEL_NAMES = {"connect_four": "connect_four", "othello": "othello", "go:size=9": "go(board_size=9)"}
-SIMULATIONS, OPENING, SECONDS = 32, 8, 1
+SIMULATIONS, OPENING, SECONDS, TURNS = 32, 8, 0.5, 4
 
 
 def best_rate(work: Callable[[], object], amount: int) -> float:
@@ -57,7 +57,7 @@ def node_bytes(game: str) -> float:
     return float(sum(size.bytes for size in sizes) / sum(size.nodes for size in sizes))
 
 
-def mctx_rate(game: str, kind: str, batch: int) -> float:
+def mctx_timer(game: str, kind: str, batch: int) -> Callable[[], float]:
     import jax
     import mctx
     import pgx
@@ -84,7 +84,7 @@ def mctx_rate(game: str, kind: str, batch: int) -> float:
 
     for ply in range(OPENING):
         state = step(state, jax.random.categorical(jax.random.key(ply), logits_of(state)))
-    return best_rate(lambda: search(state).block_until_ready(), batch * SIMULATIONS)
+    return functools.partial(best_rate, lambda: search(state).block_until_ready(), batch * SIMULATIONS)
 
 
 def uniform() -> Table:
@@ -95,8 +95,10 @@ def uniform() -> Table:
     )
     for game in PGX_NAMES:
         for kind in ("gumbel", "puct"):
-            ours = max(our_rate(opened(game, batch), f"{kind}:simulations={SIMULATIONS}") for batch in (256, 1024))
-            theirs = max(mctx_rate(game, kind, batch) for batch in (64, 512))
+            timers, ours, theirs = [mctx_timer(game, kind, batch) for batch in (64, 512)], 0.0, 0.0
+            for batch, timer in TURNS * list(zip((256, 1024), timers, strict=True)):
+                ours = max(ours, our_rate(opened(game, batch), f"{kind}:simulations={SIMULATIONS}"))
+                theirs = max(theirs, timer())
             table.rows.append(
                 {
                     "game": f"{game}, {kind}",

@@ -41,7 +41,11 @@ OUTLINE doubled d_gather(const u8 *from, int size, mask m, word index) {
 }
 
 OUTLINE void scatter_halves(u8 *to, mask m, word index, longs first, longs second) {
-  EACH_LANE (i) s_store(to + (u64)index[i] * 8, 8, m_lane(m, i), (i < LANES / 2 ? first : second)[i % (LANES / 2)]);
+  const union {
+    longs halves[2];
+    u64 each[LANES];
+  } values = {{first, second}};
+  EACH_LANE_OF (m, i) s_store(to + (u64)index[i] * 8, 8, 1, values.each[i]);
 }
 #define d_scatter(to, size, m, index, value) scatter_halves(to, m, index, (value).first, (value).second)
 

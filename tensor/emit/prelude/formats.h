@@ -58,38 +58,53 @@ INLINE longs window(const longs *words, u64 count, u64 start) {
   return start % 64 && start / 64 + 1 < count ? low | words[(start / 64 + 1) * SPAN] << (64 - start % 64) : low;
 }
 
-/* Transposes each of the square blocks of side `side` that lie across `rows`. */
-INLINE void transpose_blocks(longs *rows, u64 side) {
-  for (u64 half = 1; half < side; half *= 2) {
-    const u64 low_halves = ~0ULL / ((1ULL << half) + 1);
-    for (u64 row = 0; row < side; row = (row + half + 1) & ~half) {
-      longs exchanged = (rows[row] >> half ^ rows[row + half]) & low_halves;
-      rows[row] ^= exchanged << half;
-      rows[row + half] ^= exchanged;
+/* Three rounds of a transpose, or those of them below `side`, on eight rows that stay in registers. */
+INLINE void exchange_among_eight(longs *rows, u64 apart, u64 side) {
+  longs held[8];
+  _Pragma("GCC unroll 8") for (u64 i = 0; i < 8; i++) held[i] = rows[i * apart & (side - 1)];
+  _Pragma("GCC unroll 3") for (u64 step = 1; step < 8; step *= 2) {
+    const u64 half = step * apart, low_halves = ~0ULL / ((1ULL << half) + 1);
+    if (half >= side) break;
+    _Pragma("GCC unroll 8") for (u64 i = 0; i < 8; i++) {
+      if (i & step) continue;
+      const longs exchanged = (held[i] >> half ^ held[i + step]) & low_halves;
+      held[i] ^= exchanged << half;
+      held[i + step] ^= exchanged;
     }
   }
+  _Pragma("GCC unroll 8") for (u64 i = 0; i < 8; i++) if (i * apart < side) rows[i * apart] = held[i];
 }
 
-/* Moves the first axis last, for all lanes at once, 64 channels by 64 places at a time. */
+/* Transposes each of the square blocks of side `side` that lie across `rows`. */
+INLINE void transpose_blocks(longs *rows, u64 side) {
+  for (u64 row = 0; row < side; row += 8) exchange_among_eight(rows + row, 1, side);
+  for (u64 row = 0; side > 8 && row < 8; row++) exchange_among_eight(rows + row, 8, side);
+}
+
+/* Moves the first axis last, for all lanes at once, 64 places at a time. The channels go in whole groups of 64 and then
+ * a last one, whose side is a power of two. */
 OUTLINE void interleave(longs *to, const longs *words, u64 channels, u64 cells) {
-  const u64 places = cells / channels, count = (cells + 63) / 64;
-  for (u64 i = 0; i <= count; i++) to[i * SPAN] = (longs){0};
-  for (u64 channel = 0; channel < channels; channel += 64) {
-    u64 group = channels - channel < 64 ? channels - channel : 64, side = 1;
-    while (side < group) side *= 2;
-    for (u64 first = 0; first < places; first += 64) {
-      longs rows[64];
-      for (u64 row = 0; row < side; row++)
-        rows[row] = row < group ? window(words, count, (channel + row) * places + first) : (longs){0};
-      transpose_blocks(rows, side);
-      for (u64 place = 0; place < 64 && first + place < places; place++) {
-        longs bits = rows[place & (side - 1)] >> (place & ~(side - 1)) & ~0ULL >> (64 - group);
-        u64 at = (first + place) * channels + channel;
-        to[at / 64 * SPAN] |= bits << at % 64;
-        if (at % 64 + group > 64) to[(at / 64 + 1) * SPAN] |= bits >> (64 - at % 64);
+  const u64 places = cells / channels, count = (cells + 63) / 64, whole = (channels - 1) / 64 * 64,
+            rest = channels - whole;
+  u64 side = 1, filled = 0;
+  while (side < rest) side *= 2;
+  longs rows[whole + side], open = {0};
+  for (u64 first = 0; first < places; first += 64) {
+    for (u64 row = 0; row < channels; row++) rows[row] = window(words, count, row * places + first);
+    for (u64 row = channels; row < whole + side; row++) rows[row] = (longs){0};
+    for (u64 row = 0; row <= whole; row += 64) transpose_blocks(rows + row, row < whole ? 64 : side);
+    for (u64 place = 0; place < 64 && first + place < places; place++) {
+      for (u64 row = place; row < whole; row += 64, to += SPAN) {
+        *to = open | rows[row] << filled;
+        open = rows[row] >> 1 >> (63 - filled);
       }
+      const longs bits = rows[whole + (place & (side - 1))] >> (place & ~(side - 1)) & ~0ULL >> (64 - rest);
+      open |= bits << filled;
+      if (filled + rest >= 64) *to = open, to += SPAN, open = bits >> 1 >> (63 - filled);
+      filled = (filled + rest) % 64;
     }
   }
+  *to = open;
 }
 
 OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channels, u64 cells, u64 item, u64 end) {

@@ -182,23 +182,31 @@ OUTLINE word load_each(const u8 *from, int size, mask m, word index) {
   return result;
 }
 
+#ifndef m_bits
+INLINE u32 m_bits(mask m) {
+  u32 bits = 0;
+  EACH_LANE (i) bits |= (u32)m[i] & 1u << i;
+  return bits;
+}
+#endif
+/* A mask that is random costs one wrong guess this way, instead of one for each lane. */
+#define EACH_LANE_OF(m, i) for (u32 rest = m_bits(m), i; rest && ((i) = (u32)__builtin_ctz(rest), 1); rest &= rest - 1)
+
+INLINE void store_some(u8 *to, int size, mask m, word index, i64 stride, word value) {
+  EACH_LANE_OF (m, i) s_store(to + ((signed_word)index)[i] * stride, size, 1, value[i]);
+}
+
 OUTLINE void store_each(u8 *to, int size, mask m, word index, i64 stride, word value) {
-  EACH_LANE (i) s_store(to + ((signed_word)index)[i] * stride, size, m_lane(m, i), value[i]);
+  if (!m_all(m)) store_some(to, size, m, index, stride, value);
+  else
+    EACH_LANE (i) s_store(to + ((signed_word)index)[i] * stride, size, 1, value[i]);
 }
 
 #ifndef v_gather
 #define v_gather load_each
 #endif
 #define v_scatter(to, size, m, index, value) store_each(to, size, m, index, size, value)
-/* A mask that is often empty, or is random, costs one wrong guess this way instead of one for each lane. */
-#ifdef m_bits
-INLINE void v_scatter_some(u8 *to, int size, mask m, word index, word value) {
-  for (u32 rest = m_bits(m); rest; rest &= rest - 1)
-    s_store(to + (i64)((signed_word)index)[__builtin_ctz(rest)] * size, size, 1, value[__builtin_ctz(rest)]);
-}
-#else
-#define v_scatter_some v_scatter
-#endif
+#define v_scatter_some(to, size, m, index, value) store_some(to, size, m, index, size, value)
 #ifndef v_load_adjacent
 #define v_load_adjacent(from, size, m) load_each(from, size, m, v_index())
 #endif
