@@ -10,13 +10,16 @@ set(package "${PROJECT_BINARY_DIR}/python/simul")
 add_library(simul-python SHARED bridge.c)
 target_link_libraries(simul-python PRIVATE simul_commands simul -Wl,-Bsymbolic)
 set_property(TARGET simul-python PROPERTY LINK_LIBRARY_OVERRIDE_simul WHOLE_ARCHIVE)
-set_target_properties(simul-python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN")
+# It calls into Python, and so stays out of the library that the viewer shares.
+add_library(simul-stepper MODULE stepper.c)
+target_link_libraries(simul-stepper PRIVATE simul_settings simul-python)
+set_target_properties(simul-python simul-stepper PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN")
 add_custom_target(simul-python-sources COMMAND ${CMAKE_COMMAND} -E copy_directory_if_different "${CMAKE_CURRENT_SOURCE_DIR}/simul" "${package}")
 add_dependencies(simul-python simul-python-sources)
-add_custom_target(simul-package DEPENDS simul-python)
+add_custom_target(simul-package DEPENDS simul-python simul-stepper)
 
 if(SKBUILD)
-  install(TARGETS simul-python DESTINATION simul COMPONENT python)
+  install(TARGETS simul-python simul-stepper DESTINATION simul COMPONENT python)
   # The wheel takes OpenMP and Jansson along, under the names that the loader asks for.
   install(CODE [[
     set(folder "${CMAKE_INSTALL_PREFIX}/simul")

@@ -69,6 +69,10 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
 #else
 #define v_min(a, b) ((word)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
 #define v_max(a, b) ((word)_mm256_max_epu32((__m256i)(a), (__m256i)(b)))
+/* Both halves of a doubled word share the two steps that cross the middle of a vector. */
+#define HALVES(a, b, which) _mm256_permute2f128_ps((__m256)(a), (__m256)(b), which)
+#define every_other(a, b, first) \
+  ((word)_mm256_shuffle_ps(HALVES(a, b, 0x20), HALVES(a, b, 0x31), (first) ? 0xdd : 0x88))
 #define v_sum_bytes(a) \
   ((word)_mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(a), _mm256_set1_epi8(1)), _mm256_set1_epi16(1)))
 

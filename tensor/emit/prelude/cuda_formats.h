@@ -87,6 +87,6 @@ INLINE void write_bits(u8 *to, u64 format, const word *words, u32 channels, u32 
     else write_cells(to + (warp_item + first) * cells * size, s, rows, size, one_as(kind));
     __syncwarp(WHOLE_WARP);
   }
-  if (levels && item < end) write_levels(to, format, words, 1, channels, cells, levels, item);
+  if (levels && item < end) write_levels(to, format, words, 1, 1, channels, cells, levels, item);
 }
 #endif

@@ -26,8 +26,11 @@ typedef struct doubled {
 #define ALTERNATE(i, first) (2 * (i) + (first))
 #define ZIPPED(i, first) ((i) % 2 * LANES + (i) / 2 + (first))
 
-INLINE word v_low(doubled a) { return PICK(a.first, a.second, ALTERNATE, 0); }
-INLINE word v_high(doubled a) { return PICK(a.first, a.second, ALTERNATE, 1); }
+#ifndef every_other
+#define every_other(a, b, first) PICK(a, b, ALTERNATE, first)
+#endif
+INLINE word v_low(doubled a) { return every_other(a.first, a.second, 0); }
+INLINE word v_high(doubled a) { return every_other(a.first, a.second, 1); }
 INLINE doubled v_join(word low, word high) {
   return (doubled){(longs)PICK(low, high, ZIPPED, 0), (longs)PICK(low, high, ZIPPED, LANES / 2)};
 }

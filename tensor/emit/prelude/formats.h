@@ -123,9 +123,20 @@ OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channe
       for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i * SPAN][row]);
 }
 
+INLINE void write_any_levels(u8 *to, u64 format, const u64 *words, u64 channels, u64 cells, u64 levels, u64 item,
+                             u64 end) {
+  const u64 rows = end - item < LANES ? end - item : LANES;
+  if (rows == LANES && format == AS_F32) write_levels(to, AS_F32, words, LANES, LANES, channels, cells, levels, item);
+  else if (rows == LANES && format == AS_BYTES)
+    write_levels(to, AS_BYTES, words, LANES, LANES, channels, cells, levels, item);
+  else write_levels(to, format, words, LANES, rows, channels, cells, levels, item);
+}
+
 /* Bytes are the common case, and gain most from knowing the length of a row. */
 INLINE void write_bits(u8 *to, u64 format, const word *memory, u64 channels, u64 cells, u64 levels, u64 item, u64 end) {
   const longs *words = (const longs *)memory;
+  /* A load can spread a row's bits for nothing, so the compiler must not pick them out of registers. */
+  __asm__("" : "+r"(words));
   if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES) {
     _Pragma("GCC unroll 2") for (u64 part = 0; part < SPAN; part++)
         expand_rows(to + (item + part * ROWS) * cells, words + part, cells, ROWS + VECTOR_BYTES, 1, 1);
@@ -133,12 +144,7 @@ INLINE void write_bits(u8 *to, u64 format, const word *memory, u64 channels, u64
     for (u64 part = 0; part < SPAN && item + part * ROWS < end; part++)
       write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end);
   }
-  for (u64 row = 0; levels && row < LANES && item + row < end; row++) {
-    const u64 *own = (const u64 *)words + row;
-    if (format == AS_F32) write_levels(to, AS_F32, own, LANES, channels, cells, levels, item + row);
-    else if (format == AS_BYTES) write_levels(to, AS_BYTES, own, LANES, channels, cells, levels, item + row);
-    else write_levels(to, format, own, LANES, channels, cells, levels, item + row);
-  }
+  if (levels) write_any_levels(to, format, (const u64 *)words, channels, cells, levels, item, end);
 }
 
 #endif

@@ -194,16 +194,22 @@ INLINE u32 level_as(u64 format, u32 bits) {
   return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
 }
 
-/* Rewrites the true cells of the channels that have a level, in one item's row. The item's words are `apart` from each
- * other: its cells, and then for each level the channel << 32 with the float. */
-INLINE void write_levels(u8 *to, u64 format, const u64 *words, u64 apart, u64 channels, u64 cells, u64 levels,
+/* Rewrites the true cells of the channels that have a level, in the rows of some items. Each item's words are `apart`
+ * from each other, and beside those of the next: its cells, and then for each level the channel << 32 with the float.
+ */
+INLINE void write_levels(u8 *to, u64 format, const u64 *words, u64 apart, u64 rows, u64 channels, u64 cells, u64 levels,
                          u64 item) {
   const u64 kind = format % CHANNELS_LAST, places = cells / channels, size = (u64)size_as(kind);
-  for (u64 i = 0; i < levels && kind != AS_BITS; i++) {
-    const u64 entry = words[((cells + 63) / 64 + i) * apart], channel = entry >> 32, level = level_as(kind, (u32)entry);
-    for (u64 place = 0, cell = channel * places; place < places; place++, cell++)
-      s_store(to + (item * cells + (format & CHANNELS_LAST ? place * channels + channel : cell)) * size, (int)size,
-              words[cell / 64 * apart] >> cell % 64 & 1, level);
+  const u64 *entries = words + (cells + 63) / 64 * apart;
+  for (u64 i = 0; i < levels && kind != AS_BITS; i++, entries += apart) {
+    const u64 channel = *entries >> 32;
+    u8 *first = to + (item * cells + (format & CHANNELS_LAST ? channel : channel * places)) * size;
+    for (u64 row = 0; row < rows; row++) {
+      const u64 level = level_as(kind, (u32)entries[row]);
+      for (u64 place = 0, cell = channel * places; place < places; place++, cell++)
+        s_store(first + (row * cells + (format & CHANNELS_LAST ? place * channels : place)) * size, (int)size,
+                words[cell / 64 * apart + row] >> cell % 64 & 1, level);
+    }
   }
 }
 

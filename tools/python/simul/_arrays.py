@@ -46,6 +46,14 @@ def _described(capsule: object) -> DLTensor:
     return DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
 
 
+def address_of(array: Any) -> int:
+    """Of a NumPy array. The first way takes a third of the time."""
+    flags = array.flags
+    if flags.writeable and flags.c_contiguous and array.size:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return int(array.ctypes.data)
+
+
 @lru_cache
 def row_major(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
@@ -137,16 +145,16 @@ class Place(Guarded):
 
     def view(self, name: str, array: Any, writing: bool = False) -> View:
         """Numbers and lists are taken to the device; an array must be there already."""
+        if isinstance(array, np.ndarray) and not self.on_gpu:
+            return _view_of_numpy(name, array, writing)
         if not hasattr(array, "__dlpack__") and not writing:
-            array = self.upload(array) if self.on_gpu else np.asarray(array)
+            return self.view(name, self.upload(array) if self.on_gpu else np.asarray(array))
         if not hasattr(array, "__dlpack__"):
             raise TypeError(f"{name} must be an array, not {type(array).__name__}")
         kind, number = map(int, array.__dlpack_device__())
         if ((HOST, 0) if kind == PINNED else (kind, number)) != self.id:
             where = "cpu" if kind == HOST else f"cuda:{number}" if kind == CUDA else f"DLPack device {kind}"
             raise ValueError(f"{name} is on {where}, but the work is on {self.name.decode()}")
-        if isinstance(array, np.ndarray):
-            return _view_of_numpy(name, array, writing)
         if writing and type(array).__module__.startswith("jax"):
             raise ValueError(f"{name} is a JAX array, which cannot be written")
         array = array.detach() if hasattr(array, "detach") and not writing else array
@@ -169,8 +177,9 @@ def _view_of_numpy(name: str, array: Any, writing: bool) -> View:
         raise ValueError(f"{name} is read-only")
     if not array.flags.aligned or not array.dtype.isnative:
         raise ValueError(f"{name} must be aligned, and in the machine's byte order")
-    strides = tuple(stride // max(array.itemsize, 1) for stride in array.strides)
-    return View(array.ctypes.data, _name_of(array.dtype), array.shape, strides, array)
+    plain = array.flags.c_contiguous
+    strides = row_major(array.shape) if plain else tuple(stride // max(array.itemsize, 1) for stride in array.strides)
+    return View(address_of(array), _name_of(array.dtype), array.shape, strides, array)
 
 
 class DeviceArray:

@@ -12,7 +12,12 @@ import numpy as np
 
 from ._headers import Declarations
 
-library = ctypes.CDLL(str(Path(__file__).with_name("libsimul-python.so")))
+
+def load(name: str) -> ctypes.CDLL:
+    return ctypes.CDLL(str(Path(__file__).with_name(f"libsimul-{name}.so")))
+
+
+library = load("python")
 libc = ctypes.CDLL(None)
 libc.open_memstream.restype = ctypes.c_void_p
 libc.fclose.argtypes = libc.free.argtypes = [ctypes.c_void_p]

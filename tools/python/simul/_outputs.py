@@ -142,6 +142,7 @@ class Buffers:
     def __init__(self, outputs: Pool, arrays: dict[str, Any]) -> None:
         self.arrays, self.step, self.watched = arrays, outputs.record(**arrays), tuple(arrays.values())
         self.pointers = outputs.pointers({name: array.ctypes.data for name, array in arrays.items()})
+        self.address = ctypes.cast(self.pointers, ctypes.c_void_p).value
 
     def note_idle(self) -> None:
         self.idle_step, self.idle_each = getrefcount(self.step), list(map(getrefcount, self.watched))

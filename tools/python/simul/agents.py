@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ._arrays import Place
+from ._arrays import Place, address_of
 from ._c import Handle, c, call, encoded
 from ._callbacks import Caller, Query, call_back
 from ._outputs import Kind
@@ -95,7 +95,7 @@ class Agent:
         for array in arrays.values() if chosen and not place.on_gpu else ():
             array.fill(0)
         decision = c.sim_decision(
-            **{name: array.ctypes.data for name, array in arrays.items()}, noise=drawn and drawn.address
+            **{name: address_of(array) for name, array in arrays.items()}, noise=drawn and drawn.address
         )
         with env.lock:
             lineup, chooser = self._seat(env, purpose)

@@ -7,18 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Guarded, Place, View
-from ._c import WORD, Handle, c, call, encoded, exception, fitting, library, owned_bytes
+from ._arrays import Guarded, Place, View, address_of
+from ._c import WORD, Handle, c, call, encoded, exception, fitting, load, owned_bytes
 from ._inputs import Inputs
 from ._outputs import Outputs, Step
 from ._picture import Board
 from .game import Game, as_game
 from .records import Records
 
-INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
-LEAST, MOST = np.array(-c.INT32_MAX), np.array(c.INT32_MAX)  # so that no wrong action wraps round to a right one
-STEP = library["sim_batch_step"]  # without argtypes, whose checks would double the cost of the call
-FEW_ACTIONS = 16384  # which are copied in less time than their address is found
+STEP = ctypes.PYFUNCTYPE(ctypes.py_object)(("sim_stepper", load("stepper")))()
+NOT_PLAIN = -1
 
 
 class Env(Guarded):
@@ -76,9 +74,8 @@ class Env(Guarded):
             call(c.sim_batch_record, self._handle)
             call(c.sim_batch_restart, self._handle, start[0], None)
         self._error = c.tn_error()
-        self._copied_shape = (self._size,) if self._size <= FEW_ACTIONS and not self._place.on_gpu else None
-        self._actions = np.empty(self._copied_shape or 0, np.int32)
-        self._fast = self._handle._as_parameter_, ctypes.c_void_p(self._actions.ctypes.data), ctypes.byref(self._error)
+        self._narrowed = np.empty(0 if self._place.on_gpu else self._size, np.int32)
+        self._addresses = address, self._narrowed.ctypes.data, ctypes.addressof(self._error)
 
     @property
     def game(self) -> Game:
@@ -117,12 +114,16 @@ class Env(Guarded):
             buffers = self._outputs.take() if out is None else None
             pointers, _views = (buffers.pointers, []) if buffers else self._outputs.into(out)  # type: ignore[arg-type]
             try:
-                c.sim_batch_force_chance(self._handle, forced and forced.address)
-                call(function, self._handle, *(a.address if isinstance(a, View) else a for a in arguments), pointers)
+                if forced:
+                    c.sim_batch_force_chance(self._handle, forced.address)
+                call(function, self._handle, *[a.address if isinstance(a, View) else a for a in arguments], pointers)
             finally:
-                c.sim_batch_force_chance(self._handle, None)
+                if forced:
+                    c.sim_batch_force_chance(self._handle, None)
             step = out or self._outputs.given(buffers)  # type: ignore[arg-type]
-            return step._replace(**absent) if absent and out is None else step
+            return (
+                step._replace(**absent) if out is None and not self._outputs.kinds.keys().isdisjoint(absent) else step
+            )
 
     # ---- Playing ----
 
@@ -148,18 +149,14 @@ class Env(Guarded):
         """Plays an action in every slot, or in those of `mask`. `chance` forces outcomes, with -1 to draw as usual.
         With `out`, the results are written over that record's arrays."""
         with self.lock:
-            if (
-                type(actions) is np.ndarray
-                and ((dtype := actions.dtype) is INT32 or dtype is INT64)
-                and actions.shape == self._copied_shape
-                and mask is chance is out is None
-            ):
-                self._actions[...] = actions if dtype is INT32 else np.minimum(np.maximum(actions, LEAST), MOST)
-                outputs, (batch, address, error) = self._outputs, self._fast
-                buffers = outputs.take()
-                if STEP(batch, address, buffers.pointers, error):
-                    raise exception(self._error)
+            status, outputs = NOT_PLAIN, self._outputs
+            if type(actions) is np.ndarray and mask is chance is out is None and not self._place.on_gpu:
+                buffers, (batch, narrowed, error) = outputs.take(), self._addresses
+                status = STEP(actions, batch, narrowed, buffers.address, error)
+            if not status:
                 step: Step = outputs.given(buffers)
+            elif status != NOT_PLAIN:
+                raise exception(self._error)
             else:
                 chosen = None if mask is None else self._input("mask", mask, "bool")
                 step = self._advance(
@@ -179,9 +176,9 @@ class Env(Guarded):
         weights = None if logits is None else self._input("logits", logits, "float32", self._game.actions)
         with self.lock:
             if weights:
-                call(c.sim_batch_sample_logits, self._handle, weights.address, actions.ctypes.data)
+                call(c.sim_batch_sample_logits, self._handle, weights.address, address_of(actions))
             else:
-                call(c.sim_batch_sample, self._handle, actions.ctypes.data)
+                call(c.sim_batch_sample, self._handle, address_of(actions))
         return self._place.give(actions, "int32")
 
     def playout(self) -> tuple[Any, Any]:
@@ -189,7 +186,7 @@ class Env(Guarded):
         rewards = self._place.empty((self._size, self._game.players), "float32")
         plies = self._place.empty((self._size,), "int32")
         with self.lock:
-            call(c.sim_batch_playout, self._handle, rewards.ctypes.data, plies.ctypes.data)
+            call(c.sim_batch_playout, self._handle, address_of(rewards), address_of(plies))
         return self._place.give(rewards, "float32"), self._place.give(plies, "int32")
 
     def check(self) -> None:
