@@ -103,8 +103,8 @@ static int leading_lanes(const tn_code *code, const tn_instruction *x) {
 static void access(const emitter *e, const tn_instruction *x) {
   int leading = leading_lanes(e->code, x);
   bool often_partial = e->code->wide && x->varying &&
-                       (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE || x->op == TN_LANE_SCATTER) &&
-                       !tn_code_is_constant(e->code, x->operands[1]);
+                       x->op >= TN_LANE_LOAD && x->op != TN_LANE_STREAM &&
+                       (x->op == TN_LANE_GATHER || !tn_code_is_constant(e->code, x->operands[1]));
   PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function,
         leading         ? "_first"
         : often_partial ? "_some"

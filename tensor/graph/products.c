@@ -3,7 +3,8 @@
 
 enum {
   PANEL = 16,             /* the columns in a cache line, which a kernel then uses whole */
-  CACHED_CELLS = 1 << 17, /* weights that stay in a core's cache however they lie */
+  CACHED_CELLS = 1 << 16, /* weights that stay in a core's cache however they lie */
+  NEAREST_CELLS = 1 << 13, /* and in its nearest one */
   MANY_ROWS = 4096,       /* what is assumed of a number of rows that only the run knows */
   ROWS_WORTH_PACKING = 32,
   LONGEST_STAGED = 4096, /* the inputs of a row that the CSR form can hold on the stack */
@@ -38,8 +39,8 @@ tn_value tn_matmul_at(tn_site site, tn_value x, tn_value weights) {
   if (matrix.extent[1] == 1) return tn_expand(tn_reduce(TN_ADD, tn_mul(x, tn_chip(weights, 1, 0)), -1), -1, 1);
   const tn_node *given = tn_node_of(weights);
   bool as_they_lie = given->op == TN_OP_CONSTANT || (given->op == TN_OP_INPUT && !tn_strides_of(given));
-  if (tn_is_large(given) && rows_of(x, weights) >= ROWS_WORTH_PACKING &&
-      (!as_they_lie || tn_cells(matrix) > CACHED_CELLS))
+  bool cached = tn_cells(matrix) <= (rows_of(x, weights) > MANY_ROWS ? NEAREST_CELLS : CACHED_CELLS);
+  if (tn_is_large(given) && rows_of(x, weights) >= ROWS_WORTH_PACKING && !(as_they_lie && cached))
     weights = in_panels(site, weights);
   return tn_reduce(TN_ADD, tn_mul(tn_expand(x, -1, matrix.extent[1]), weights), -2);
 }

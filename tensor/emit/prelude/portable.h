@@ -205,6 +205,9 @@ OUTLINE void store_each(u8 *to, int size, mask m, word index, i64 stride, word v
 #ifndef v_gather
 #define v_gather load_each
 #endif
+#ifndef v_gather_some
+#define v_gather_some v_gather
+#endif
 #define v_scatter(to, size, m, index, value) store_each(to, size, m, index, size, value)
 #define v_scatter_some(to, size, m, index, value) store_some(to, size, m, index, size, value)
 #ifndef v_load_adjacent
