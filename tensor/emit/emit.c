@@ -100,16 +100,17 @@ static int leading_lanes(const tn_code *code, const tn_instruction *x) {
   return leading ? (int)code->at[mask->operands[1]].number : 0;
 }
 
+/* Which of the prelude's ways suits the mask that an access is likely to have. */
+static const char *manner_of(const tn_code *code, const tn_instruction *x) {
+  bool every_lane = tn_code_is_constant(code, x->operands[1]);
+  if (!x->varying || x->doubled || x->op == TN_LANE_STREAM) return "";
+  if (x->op == TN_LANE_GATHER) return code->wide || every_lane ? "_most" : "";
+  return leading_lanes(code, x) ? "_first" : code->wide && !every_lane ? "_some" : "";
+}
+
 static void access(const emitter *e, const tn_instruction *x) {
   int leading = leading_lanes(e->code, x);
-  bool often_partial = e->code->wide && x->varying &&
-                       x->op >= TN_LANE_LOAD && x->op != TN_LANE_STREAM &&
-                       (x->op == TN_LANE_GATHER || !tn_code_is_constant(e->code, x->operands[1]));
-  PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function,
-        leading         ? "_first"
-        : often_partial ? "_some"
-                        : "",
-        x->memory);
+  PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, manner_of(e->code, x), x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
   else if (e->copy && (x->op == TN_LANE_LOAD || x->op == TN_LANE_STORE))

@@ -2,10 +2,10 @@
 #include "tensor/graph/rows.h"
 
 enum {
-  PANEL = 16,             /* the columns in a cache line, which a kernel then uses whole */
-  CACHED_CELLS = 1 << 16, /* weights that stay in a core's cache however they lie */
+  PANEL = 16,              /* the columns in a cache line, which a kernel then uses whole */
+  CACHED_CELLS = 1 << 16,  /* weights that stay in a core's cache however they lie */
   NEAREST_CELLS = 1 << 13, /* and in its nearest one */
-  MANY_ROWS = 4096,       /* what is assumed of a number of rows that only the run knows */
+  MANY_ROWS = 4096,        /* what is assumed of a number of rows that only the run knows */
   ROWS_WORTH_PACKING = 32,
   LONGEST_STAGED = 4096, /* the inputs of a row that the CSR form can hold on the stack */
 };

@@ -24,8 +24,16 @@ const tn_item_array *tn_table_array(tn_lowering *l, const tn_node *constant) {
   return array;
 }
 
+/* Cells at fixed distances from one place share its index. */
 static tn_address locate(tn_lowering *l, const tn_item_array *array, tn_lane index, tn_lane mask) {
   tn_address address = array->first;
+  tn_instruction sum = l->code->at[index], first = l->code->at[sum.operands[0]], further = l->code->at[sum.operands[1]];
+  if (sum.op == TN_LANE_ADD && sum.varying && further.op == TN_LANE_CONSTANT &&
+      (first.most | further.number) <= UINT16_MAX) {
+    address.offset =
+        BY(ADD, address.offset ? address.offset : WORD(0), further.number * array->step * (uint64_t)address.size);
+    index = sum.operands[0];
+  }
   address.index = BY(MUL, index, array->step);
   if (mask) address.mask = address.mask ? OP(AND, address.mask, mask) : mask;
   return address;

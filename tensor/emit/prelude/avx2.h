@@ -81,16 +81,6 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
                                                    (__m256i)(m), 4)                                               \
                : load_each(from, size, m, index))
 
-/* Eight loads take half the time of the instruction on AMD's processors, and more of them can wait for memory at once. */
-#define v_gather_some(from, size, m, index) \
-  ((size) == 4 && __builtin_expect(m_bits(m) == 0xff, 1) ? load_eight((const float *)(from), index) : v_gather(from, size, m, index))
-INLINE word load_eight(const float *from, word index) {
-  const int *at = (const int *)&index;
-  __asm__("" : "+r"(at));
-#define PAIR(i) _mm256_blend_ps(_mm256_broadcast_ss(from + at[i]), _mm256_broadcast_ss(from + at[(i) + 1]), 0xaa)
-  return (word)_mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc), _mm256_blend_ps(PAIR(4), PAIR(6), 0xcc), 0xf0);
-}
-
 #define v_load_narrow v_load_narrow
 INLINE word v_load_narrow(const u8 *from, int size) {
   return (word)(size == 2 ? _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)from))
@@ -104,6 +94,25 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
   __builtin_memcpy(to, &narrow, 8 * (unsigned long)size);
 }
 #endif
+
+/* Plain loads take half the time of the instruction on AMD's processors, and more of them can wait for memory at once.
+ */
+#define v_gather_most(from, size, m, index)                                                           \
+  ((size) == LANE_BYTES && __builtin_expect(m_bits(m) == (1 << LANES) - 1, 1) ? load_all(from, index) \
+                                                                              : v_gather(from, size, m, index))
+#define BLEND(a, b, which) _mm256_blend_ps((__m256)(a), (__m256)(b), which)
+INLINE word load_all(const u8 *from, word index) {
+#if LANE_BITS == 64
+#define ONE(i) _mm256_broadcast_sd((const double *)(from + 8 * (i64)index[i]))
+  return (word)BLEND(BLEND(ONE(0), ONE(1), 0xcc), BLEND(ONE(2), ONE(3), 0xcc), 0xf0);
+#else
+  const int *at = (const int *)&index;
+  __asm__("" : "+r"(at));
+#define ONE(i) _mm256_broadcast_ss((const float *)from + at[i])
+#define PAIR(i) BLEND(ONE(i), ONE((i) + 1), 0xaa)
+  return (word)BLEND(BLEND(PAIR(0), PAIR(2), 0xcc), BLEND(PAIR(4), PAIR(6), 0xcc), 0xf0);
+#endif
+}
 
 #define expand_to_bytes expand_to_bytes
 INLINE bytes expand_to_bytes(u64 bits) {

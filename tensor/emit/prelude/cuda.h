@@ -30,7 +30,7 @@ enum { WARP = 32, BLOCK_THREADS = 128 };
 #define v_scatter(to, size, m, index, value) s_store((to) + (index) * (size), size, m, value)
 
 #define v_load_some v_load
-#define v_gather_some v_gather
+#define v_gather_most v_gather
 #define v_store_some v_store
 #define v_scatter_some v_scatter
 

@@ -52,6 +52,33 @@ INLINE void expand_rows(u8 *to, const longs *words, u64 cells, u64 rows, int siz
   }
 }
 
+enum { LINE = 64 };
+
+/* A cache line's worth of one row, from any cell. */
+INLINE void expand_line(u8 *to, u64 passing, const u64 *row, u64 count, u64 cell, int size, u32 one) {
+  const u64 next = cell / 64 + 1 < count ? row[(cell / 64 + 1) * LANES] : 0;
+  const u64 bits = row[cell / 64 * LANES] >> cell % 64 | next << 1 << (63 - cell % 64);
+  _Pragma("GCC unroll 4") for (int i = 0; i < LINE; i += VECTOR_BYTES)
+      v_stream(to + i, size, passing, (word)expand(bits >> i / size, size, one));
+}
+
+/* Long rows that will not stay in the caches pass them by, but for the lines that they share with their neighbours. */
+INLINE void stream_rows(u8 *to, const longs *words, u64 cells, u64 rows, int size, u32 one) {
+  const u64 count = (cells + 63) / 64;
+  for (u64 row = 0; row < ROWS && row < rows; row++, to += cells * size) {
+    const u64 *own = (const u64 *)words + row;
+    u8 part[LINE];
+    u64 cell = -(u64)to % LINE / size;
+    __builtin_prefetch(to + cells * size, 1);
+    expand_line(part, 0, own, count, 0, size, one);
+    __builtin_memcpy(to, part, cell * size);
+    for (; cell + LINE / size < cells; cell += LINE / size)
+      expand_line(to + cell * size, 1, own, count, cell, size, one);
+    expand_line(part, 0, own, count, cell, size, one);
+    __builtin_memcpy(to + cell * size, part, (cells - cell) * size);
+  }
+}
+
 /* The 64 cells from `start` on. */
 INLINE longs window(const longs *words, u64 count, u64 start) {
   longs low = words[start / 64 * SPAN] >> start % 64;
@@ -107,7 +134,8 @@ OUTLINE void interleave(longs *to, const longs *words, u64 channels, u64 cells) 
   *to = open;
 }
 
-OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channels, u64 cells, u64 item, u64 end) {
+OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channels, u64 cells, u64 item, u64 end,
+                              int streams) {
   const u64 count = (cells + 63) / 64;
   longs turned[format & CHANNELS_LAST ? (count + 1) * SPAN : 1];
   if (format & CHANNELS_LAST) {
@@ -115,9 +143,12 @@ OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channe
     words = turned;
     format -= CHANNELS_LAST;
   }
-  if (format == AS_BYTES) expand_rows(to + item * cells, words, cells, end - item, 1, 1);
-  else if (format == AS_F32) expand_rows(to + item * cells * 4, words, cells, end - item, 4, one_as(AS_F32));
-  else if (format != AS_BITS) expand_rows(to + item * cells * 2, words, cells, end - item, 2, one_as(format));
+#define WRITE_ROWS(size, one)                                                             \
+  (streams ? stream_rows(to + item * cells * (size), words, cells, end - item, size, one) \
+           : expand_rows(to + item * cells * (size), words, cells, end - item, size, one))
+  if (format == AS_BYTES) WRITE_ROWS(1, 1);
+  else if (format == AS_F32) WRITE_ROWS(4, one_as(AS_F32));
+  else if (format != AS_BITS) WRITE_ROWS(2, one_as(format));
   else
     for (u64 row = 0; row < ROWS && item + row < end; row++)
       for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i * SPAN][row]);
@@ -133,16 +164,20 @@ INLINE void write_any_levels(u8 *to, u64 format, const u64 *words, u64 channels,
 }
 
 /* Bytes are the common case, and gain most from knowing the length of a row. */
-INLINE void write_bits(u8 *to, u64 format, const word *memory, u64 channels, u64 cells, u64 levels, u64 item, u64 end) {
+#define write_bits(...) write_tile(__VA_ARGS__, first)
+INLINE void write_tile(u8 *to, u64 format, const word *memory, u64 channels, u64 cells, u64 levels, u64 item, u64 end,
+                       u64 first) {
+  enum { LONG_ROW = 1024, LARGE_SHARE = 8 << 20 };
+  const int streams = cells >= LONG_ROW && (end - first) * cells * size_as(format % CHANNELS_LAST) > LARGE_SHARE;
   const longs *words = (const longs *)memory;
   /* A load can spread a row's bits for nothing, so the compiler must not pick them out of registers. */
   __asm__("" : "+r"(words));
-  if (format == AS_BYTES && end - item >= LANES + VECTOR_BYTES) {
+  if (format == AS_BYTES && !streams && end - item >= LANES + VECTOR_BYTES) {
     _Pragma("GCC unroll 2") for (u64 part = 0; part < SPAN; part++)
         expand_rows(to + (item + part * ROWS) * cells, words + part, cells, ROWS + VECTOR_BYTES, 1, 1);
   } else {
     for (u64 part = 0; part < SPAN && item + part * ROWS < end; part++)
-      write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end);
+      write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end, streams);
   }
   if (levels) write_any_levels(to, format, (const u64 *)words, channels, cells, levels, item, end);
 }

@@ -205,8 +205,8 @@ OUTLINE void store_each(u8 *to, int size, mask m, word index, i64 stride, word v
 #ifndef v_gather
 #define v_gather load_each
 #endif
-#ifndef v_gather_some
-#define v_gather_some v_gather
+#ifndef v_gather_most
+#define v_gather_most v_gather
 #endif
 #define v_scatter(to, size, m, index, value) store_each(to, size, m, index, size, value)
 #define v_scatter_some(to, size, m, index, value) store_some(to, size, m, index, size, value)
@@ -285,7 +285,7 @@ INLINE void v_stream(u8 *to, int size, u64 passing, word value) {
 
 #define KERNEL(name) void name(const void *arguments, unsigned long first, unsigned long end)
 #define ARGUMENT(port) ((const argument *)arguments)[port]
-#define EACH_PASS(items) for (u64 item = first; item < end; item += (items))
+#define EACH_PASS(items) WITH_UNITS for (; item < end; item += (items))
 /* A wide kernel has its own loop from `item` to `end`. */
 #ifdef __SSE2__
 #define WITH_UNITS for (u64 item = first, once = 1; once; once = 0, _mm_sfence())
