@@ -35,9 +35,12 @@ static void start(sim_state *s) {
                               tn_or(disc_at(s, low, low), disc_at(s, high, high)));
 }
 
-/* A run with a disc at each end is two shorter than the board, at most. */
+/* A run with a disc at each end is two shorter than the board, at most, and only a run along a side touches that side.
+ */
 static tn_value outflanked(tn_value from, tn_value theirs, tn_offset step) {
-  return sim_run_from(from, theirs, step, tn_shape_of(from).extent[0] - 2);
+  tn_shape board = tn_shape_of(from);
+  tn_value sides = tn_or(sim_column(from.graph, board, 0), sim_column(from.graph, board, board.extent[1] - 1));
+  return sim_run_from(from, step.columns ? tn_without(theirs, sides) : theirs, step, board.extent[0] - 2);
 }
 
 /* The empty cells that end a run of `theirs` which begins beside one of `mine`. */

@@ -34,6 +34,8 @@ static tn_lane and_with(const pattern *p, tn_lane x, const tn_instruction *y) {
   if (has_constant(p, y, TN_LANE_XOR, &constant) && !(p->code->at[x].maybe & ~constant))
     return OP(WITHOUT, x, y->operands[0]);
   if (is_zero_unless(p, y)) return tn_code_select(p->code, y->operands[0], OP(AND, x, y->operands[1]), y->operands[2]);
+  if (y->op == TN_LANE_SELECT && tn_code_is(p->code, y->operands[1], 0) && tn_code_is_constant(p->code, y->operands[2]))
+    return tn_code_select(p->code, y->operands[0], y->operands[1], OP(AND, x, y->operands[2]));
   if (!has_constant(p, y, TN_LANE_AND, &constant)) return 0;
   /* An edge mask may be redundant. If not, it goes with the older operand, where it is shared or outside the loop. */
   if (!(p->code->at[x].maybe & p->code->at[y->operands[0]].maybe & ~constant)) return OP(AND, x, y->operands[0]);

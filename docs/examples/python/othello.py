@@ -27,7 +27,9 @@ class Othello(simul.Rules):
         s.stones = stones
 
     def outflanked(self, cells, theirs, step):
-        return board.run_from(cells, theirs, step, self.size - 2)
+        """Only a run along a side touches that side."""
+        inner = np.isin(np.arange(self.size), [0, self.size - 1], invert=True)
+        return board.run_from(cells, theirs & inner if step[1] else theirs, step, self.size - 2)
 
     def moves(self, mine, theirs):
         """The empty cells that end a run of theirs which begins beside one of mine."""
