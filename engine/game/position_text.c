@@ -85,9 +85,16 @@ tn_status sim_position_parse(const sim_game *game, const char *text, void *posit
   return status;
 }
 
-static void print_fields(const sim_game_info *info, const char *position, char separator, FILE *file) {
+/* A diagram gives each row of a field a line, and leaves one between planes. */
+static const char *before_cell(tn_shape shape, int64_t cell, bool diagram) {
+  int rank = shape.rank;
+  if (!diagram || rank < 2 || cell % shape.extent[rank - 1]) return cell ? "," : "=";
+  return !cell ? "=\n  " : cell % (shape.extent[rank - 1] * shape.extent[rank - 2]) ? "\n  " : "\n\n  ";
+}
+
+static void print_fields(const sim_game_info *info, const char *position, bool diagram, FILE *file) {
   for (const sim_position_field *field = info->fields; field < info->fields + info->field_count; field++) {
-    if (field > info->fields) fputc(separator, file);
+    if (field > info->fields) fputc(diagram ? '\n' : ' ', file);
     fputs(field->name, file);
     for (int64_t cell = 0; cell < tn_cells(field->shape); cell++) {
       union {
@@ -95,7 +102,7 @@ static void print_fields(const sim_game_info *info, const char *position, char s
         float real;
       } value = {};
       memcpy(&value, position + field->offset + cell * tn_type_bytes(field->type), (size_t)tn_type_bytes(field->type));
-      fputc(cell ? ',' : '=', file);
+      fputs(before_cell(field->shape, cell, diagram), file);
       if (field->type == TN_F32) fprintf(file, "%.9g", value.real);
       else if (is_signed(field->type)) fprintf(file, "%" PRId64, extend(value.bits, field->type));
       else fprintf(file, "%" PRIu64, value.bits);
@@ -107,7 +114,7 @@ void sim_position_print(const sim_game *game, const void *position, FILE *file) 
   sim_fields fields = sim_fields_of(&game->facts, position);
   if (game->notation.print) game->notation.print(&fields, file);
   else if (game->facts.setup.grid.style) sim_grid_print(&game->facts, position, file);
-  else print_fields(&game->facts.info, position, ' ', file);
+  else print_fields(&game->facts.info, position, false, file);
 }
 
 void sim_position_draw(const sim_game *game, const void *position, FILE *file) {
@@ -117,7 +124,7 @@ void sim_position_draw(const sim_game *game, const void *position, FILE *file) {
   } else if (game->facts.setup.grid.style) {
     sim_grid_draw(&game->facts, position, file);
   } else {
-    print_fields(&game->facts.info, position, '\n', file);
+    print_fields(&game->facts.info, position, true, file);
     fputc('\n', file);
   }
 }

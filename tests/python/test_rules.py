@@ -61,6 +61,7 @@ def test_the_command_takes_a_class_and_its_options():
     found = json.loads(python("-m", "simul", "show", f"{SPEC}:size=6,layout=hwc", "--moves", "c2", "--json").stdout)
     assert found["position"] == "....../..x.../..xx../..xo../....../...... o"
     assert "tic_tac_toe" in python("-m", "simul", "games").stdout
+    assert simul.Game(SPEC.removesuffix(":Othello")).spec == simul.Game(SPEC).spec
     for spec, words in [
         (f"{SPEC}:size=5", "othello.py:18: ValueError: size must be even"),
         (f"{SPEC}s", "as in "),

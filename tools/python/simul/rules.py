@@ -251,11 +251,12 @@ def trace_file(spec: str, options: dict[str, Any]) -> int:
         for key, kind in runpy.run_path(str(path)).items()
         if isinstance(kind, type) and issubclass(kind, Rules) and kind is not Rules
     }
-    if name.strip() not in found:
+    name = name.strip() or (next(iter(found)) if len(found) == 1 else "")
+    if name not in found:
         raise ValueError(
             f"name a game in {path}, as in {path}:{next(iter(found))}"
             if found
             else f"{path} has no subclass of simul.Rules"
         )
     pairs = [pair.partition("=") for pair in listed.split(",") if pair.strip()]
-    return trace_rules(found[name.strip()], {key.strip(): _literal(value.strip()) for key, _, value in pairs} | options)
+    return trace_rules(found[name], {key.strip(): _literal(value.strip()) for key, _, value in pairs} | options)
