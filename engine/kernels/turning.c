@@ -1,6 +1,11 @@
 /* The kernel that views each slot under a symmetry of its own, for training. */
 #include "engine/kernels/kernels.h"
 
+#include "tensor/graph/graph.h"
+
+/* Up to these sizes, code for every cell is short enough to compile quickly. */
+enum { FEW_CELLS = 2048, FEW_IMAGES = 4096 };
+
 static bool uses(const sim_facts *facts, int part) {
   for (int i = 0; i + 1 < facts->info.symmetry_count; i++)
     if (facts->setup.symmetries[i] & part) return true;
@@ -21,7 +26,8 @@ static tn_value turned(const sim_facts *facts, tn_value planes, tn_value turn) {
 static tn_value turned_in_turn(const sim_facts *facts, tn_value planes, tn_value turn) {
   tn_shape shape = tn_shape_of(planes);
   if (shape.rank < 2) return planes;
-  if (shape.rank < 3 || shape.extent[0] <= 2 || !uses(facts, SIM_TRANSPOSE)) return turned(facts, planes, turn);
+  if (shape.rank < 3 || shape.extent[0] <= 2 || tn_cells(shape) <= FEW_CELLS || !uses(facts, SIM_TRANSPOSE))
+    return turned(facts, planes, turn);
   tn_value index = tn_number(planes.graph, TN_I32, 0);
   TN_WHILE (tn_lt(index, shape.extent[0]), shape.extent[0], &planes, &index) {
     planes = tn_put(planes, index, turned(facts, tn_take(planes, index), turn));
@@ -52,6 +58,13 @@ static bool actions_are_cells(const sim_game *game, int rows, int columns) {
   return are;
 }
 
+/* A short list of sources only changes which bit is which, whereas a long one takes a pass of its own. */
+static tn_value permuted(tn_value mask, const int32_t *sources, int count, int at_once) {
+  int first = count < at_once ? count : at_once;
+  tn_value part = tn_take(mask, tn_constant(mask.graph, TN_I32, TN_SHAPE(first), sources));
+  return first < count ? tn_concat(0, part, permuted(mask, sources + first, count - first, at_once)) : part;
+}
+
 static tn_value turned_mask(const sim_game *game, tn_value legal, tn_value symmetry, tn_value turn) {
   const sim_facts *facts = &game->facts;
   tn_shape field = facts->variables[0].shape;
@@ -61,12 +74,12 @@ static tn_value turned_mask(const sim_game *game, tn_value legal, tn_value symme
     tn_value board = tn_flatten(turned(facts, tn_reshape(tn_slice(legal, 0, 0, cells), TN_SHAPE(rows, columns)), turn));
     return cells < actions ? tn_concat(0, board, tn_slice(legal, 0, cells, actions - cells)) : board;
   }
+  int at_once = (facts->info.symmetry_count - 1) * actions <= FEW_IMAGES ? TN_UNROLLED_NUMBERS : actions;
   tn_value mask = legal;
   for (int i = 1; i < facts->info.symmetry_count; i++) {
     int32_t sources[SIM_MAX_ACTIONS];
     for (int action = 0; action < actions; action++) sources[game->actions[action].images[i]] = action;
-    mask = tn_where(tn_eq(symmetry, i), tn_take(legal, tn_constant(legal.graph, TN_I32, TN_SHAPE(actions), sources)),
-                    mask);
+    mask = tn_where(tn_eq(symmetry, i), permuted(legal, sources, actions, at_once), mask);
   }
   return mask;
 }

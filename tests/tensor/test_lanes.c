@@ -98,3 +98,30 @@ Test(lanes, division_by_a_constant_is_exact_at_every_edge) {
     }
   tn_graph_free(graph);
 }
+
+/* Each thread's share is large enough to pass the caches by, and no row starts where a cache line does. */
+Test(lanes, long_rows_of_a_large_batch_are_written_exactly) {
+  enum { CHANNELS = 71, PLACES = 67, CELLS = CHANNELS * PLACES, WORDS = (CELLS + 63) / 64, ITEMS = 3701, GUARD = 12 };
+  static uint64_t packed[ITEMS][WORDS];
+  for (uint64_t i = 0; i < ITEMS * WORDS; i++)
+    packed[i / WORDS][i % WORDS] = (i * i + 1) * 0x9e3779b97f4a7c15 ^ i << 29;
+  tn_graph *graph = tn_graph_create();
+  tn_output(1, TN_ROWS, tn_input(graph, 0, TN_PACKED, TN_BOOL, TN_SHAPE(CHANNELS, PLACES)));
+  const struct {
+    int format;
+    uint32_t one;
+  } cases[] = {{TN_AS_BYTES, 1}, {TN_AS_F16 | TN_CHANNELS_LAST, 0x3c00}, {TN_AS_F32, 0x3f800000}};
+  for (int c = 0; c < 3; c++) {
+    size_t size = tn_format_bytes(cases[c].format, 1), items = ITEMS / size, bytes = items * CELLS * size, wrong = 0;
+    uint8_t *room = memset(malloc(bytes + 2 * GUARD), 7, bytes + 2 * GUARD), *rows = room + GUARD;
+    run_graph("cpu", graph, (int64_t)items, {packed}, {rows, (uint64_t)cases[c].format});
+    for (size_t i = 0; i < items * CELLS; i++) {
+      size_t at = i % CELLS, cell = cases[c].format & TN_CHANNELS_LAST ? at % CHANNELS * PLACES + at / CHANNELS : at;
+      uint32_t wanted = packed[i / CELLS][cell / 64] >> cell % 64 & 1 ? cases[c].one : 0;
+      for (size_t byte = 0; byte < size; byte++) wrong += rows[i * size + byte] != (uint8_t)(wanted >> 8 * byte);
+    }
+    cr_assert(!wrong && rows[-1] == 7 && rows[bytes] == 7, "format %d: %zu bytes are wrong", cases[c].format, wrong);
+    free(room);
+  }
+  tn_graph_free(graph);
+}

@@ -146,5 +146,5 @@ def test_bench_counts_its_outputs_against_memory() -> None:
 def test_every_games_rules_fuse_into_single_kernels() -> None:
     for game in report("games")["games"]:
         kernels = report("explain", game["name"])["kernels"]
-        wide = {"list", "turn"} if game["name"] in ("gardner_chess", "shogi") else {"list"}
-        assert {k["name"] for k in kernels if k["passes"] > 1} - {"choose"} == wide, game["name"]
+        wide = {"list", "choose"} if game["actions"] > 96 else {"list"}
+        assert {k["name"] for k in kernels if k["passes"] > 1} == wide, game["name"]

@@ -42,6 +42,14 @@ def test_a_data_set_holds_the_games_of_the_run_and_survives_text(game, tmp_path)
     assert totals(report("import", game, tmp_path / "moves", "--out", tmp_path / "b")) == expected
 
 
+def test_a_shard_of_many_megabytes_is_whole_and_the_same_on_any_threads(tmp_path):
+    run = ["run", "connect_four", "--games", 150_001, "--shard-games", 150_001]
+    for threads in (1, 3):
+        text(*run, "--out", tmp_path / str(threads), "--threads", threads)
+    assert shards(tmp_path / "3")[0].stat().st_size > 5e6 and contents(tmp_path / "1") == contents(tmp_path / "3")
+    assert totals(report("inspect", tmp_path / "3", "--verify")) == totals(report(*run[:4]))
+
+
 def test_the_bytes_do_not_depend_on_the_machine(tmp_path):
     text(*SMALL, "--out", tmp_path / "a")
     text(*SMALL, "--out", tmp_path / "b", "--threads", 1, "--batch", 7)
