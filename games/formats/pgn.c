@@ -79,23 +79,36 @@ static void apply_tag(parser *p, sim_text name, sim_text value) {
   sim_script_refuse(p->script, p->r->line, "it is a game of the variant '%.*s'", SIM_SHOWN(value));
 }
 
-/* Returns false if the tag belongs to the next game. Its value ends at the first quote that a bracket follows, since
- * real files leave other quotes unescaped. */
+/* Moves from a value's opening quote to past the tag's bracket, or else to the end of the line. A value ends at the
+ * first quote that a bracket follows, since real files leave other quotes unescaped. Returns that quote, or NULL. */
+static const char *skip_value(sim_reading *r) {
+  for (r->at++; r->at < r->end && !sim_is_line_end(*r->at);) {
+    const char *quote = r->at++;
+    sim_reading rest = *r;
+    if (*quote == '"' && sim_skip_blanks(&rest) && *rest.at == ']') {
+      bool ends_line = rest.at + 1 == rest.end || sim_is_line_end(rest.at[1]);
+      if (quote[-1] == '\\' && !ends_line) continue;
+      *r = rest, r->at++;
+      return quote;
+    }
+  }
+  return NULL;
+}
+
+/* Returns false if the tag belongs to the next game. */
 static bool read_tag(parser *p) {
-  sim_reading *r = p->r;
-  const char *open = r->at, *close;
-  while (open < r->end && *open != '"' && !sim_is_line_end(*open)) open++;
-  sim_text name = sim_text_between(r->at + 1, open);
+  sim_reading tag = *p->r;
+  tag.at++;
+  sim_skip_blanks(&tag);
+  const char *start = tag.at;
+  while (tag.at < tag.end && *tag.at != '"' && !sim_is_line_end(*tag.at)) tag.at++;
+  sim_text name = sim_text_between(start, tag.at);
   if (p->has_moves || (p->has_event && sim_text_is(name, "Event")) || !begin(p)) return false;
   p->has_event |= sim_text_is(name, "Event");
-  const char *quote = NULL;
-  for (close = open; close < r->end && !sim_is_line_end(*close) && !(quote && *close == ']'); close++)
-    quote = *close == '"' && close > open && close[-1] != '\\' ? close : sim_is_blank(*close) ? quote : NULL;
-  bool closed = close < r->end && *close == ']';
-  if (closed) apply_tag(p, name, sim_text_between(open + 1, quote));
-  else if (close - open < 3 || memcmp(close - 3, "\\\"]", 3) != 0)
-    sim_script_refuse(p->script, r->line, "a tag is written [Name \"value\"], on one line");
-  r->at = close + closed;
+  const char *open = sim_skip_blanks(&tag) && *tag.at == '"' ? tag.at : NULL, *close = open ? skip_value(&tag) : NULL;
+  if (close) apply_tag(p, name, sim_text_between(open + 1, close));
+  else sim_script_refuse(p->script, p->r->line, "a tag is written [Name \"value\"], with its value on one line");
+  *p->r = tag;
   return true;
 }
 
@@ -131,9 +144,10 @@ static bool read_word(parser *p) {
 
 static bool read_game(sim_reading *r, sim_scripts *scripts) {
   parser p = {r, scripts};
-  for (bool going = true; going && !scripts->failure.status && sim_skip_blanks(r);) {
+  int64_t last_line = 0;
+  for (bool going = true; going && !scripts->failure.status && sim_skip_blanks(r); last_line = r->line) {
     char letter = *r->at;
-    if (letter == ';' || letter == '%') skip_line(r);
+    if (letter == ';' || (letter == '%' && r->line != last_line)) skip_line(r);
     else if (letter == '{') skip_comment(&p);
     else if (letter == '[') going = read_tag(&p);
     else if (!begin(&p)) break;
@@ -146,13 +160,18 @@ static bool read_game(sim_reading *r, sim_scripts *scripts) {
   return p.script;
 }
 
+/* Whether a piece moves or captures before the next game's tags. */
+static bool has_chess_move(sim_reading r) {
+  while (sim_skip_blanks(&r) && *r.at == '[') skip_line(&r);
+  for (; r.end - r.at >= 3 && *r.at != '['; r.at++)
+    if (*r.at && strchr("NBRQKx", *r.at) && r.at[1] >= 'a' && r.at[1] <= 'h' && sim_is_digit(r.at[2])) return true;
+  return false;
+}
+
 /* The tags of Othello name Black first. */
 sim_name sim_pgn_game(sim_reading r) {
-  for (; sim_skip_blanks(&r); skip_line(&r)) {
-    if (sim_reading_has(&r, "[White ")) break;
-    if (sim_reading_has(&r, "[Black ")) return (sim_name){"othello"};
-  }
-  return (sim_name){"chess"};
+  while (sim_skip_blanks(&r) && !sim_reading_has(&r, "[White ") && !sim_reading_has(&r, "[Black ")) skip_line(&r);
+  return sim_reading_has(&r, "[Black ") && !has_chess_move(r) ? (sim_name){"othello"} : (sim_name){"chess"};
 }
 
 /* ---- Writing ---- */
@@ -183,12 +202,12 @@ static void print(const sim_telling *t, FILE *file) {
   fprintf(file, "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"%llu\"]\n%s[Result \"%s\"]\n",
           (unsigned long long)t->records->numbers[t->game] + 1,
           is_othello(game) ? "[Black \"?\"]\n[White \"?\"]\n" : "[White \"?\"]\n[Black \"?\"]\n", result);
-  if (sim_is_shipped(game, "gardner_chess")) fputs("[Variant \"gardner\"]\n", file);
   if (t->placed) {
-    fputs("[SetUp \"1\"]\n[FEN \"", file);
+    fputs("[FEN \"", file);
     sim_position_print(game, t->start, file);
-    fputs("\"]\n", file);
+    fputs("\"]\n[SetUp \"1\"]\n", file);
   }
+  if (sim_is_shipped(game, "gardner_chess")) fputs("[Variant \"gardner\"]\n", file);
   fputc('\n', file);
   int column = 0, first = *sim_fields_of(&game->facts, t->start).to_play;
   int number = is_othello(game) ? 1 : sim_chess_move_number(game, t->start);

@@ -147,6 +147,11 @@ def test_files_as_people_save_them_read_alike(game, tmp_path):
     assert {moves_of(game, variant, tmp_path) for variant in variants} == {moves_of(game, clean, tmp_path)}
 
 
+def test_a_tag_may_be_spread_over_lines(tmp_path):
+    spread = '[\nResult\n"0-1"\n] [Site "C:\\"]\n[White "a \\"] b"]\n%a note\n\n1. e4 % e5\n'
+    assert moves_of("chess", spread, tmp_path, "a.pgn") == moves_of("chess", '[Result "0-1"]\n\n1. e4 e5', tmp_path)
+
+
 def test_a_game_may_run_past_a_repetition_and_the_ply_limit(tmp_path):
     moves = moves_of("chess", '[Result "1-0"]\n\n' + "Nf3 Nf6 Ng1 Ng8 " * 400 + "1-0", tmp_path)
     assert moves.count("g1f3") == 400 and moves.rstrip().endswith("=1,-1")

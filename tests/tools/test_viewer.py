@@ -50,6 +50,13 @@ def test_records_are_browsed(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("moves", "game"), [("1. f5 d6", "othello"), ("1. e4 e5 2. Nf3", "chess")])
+def test_the_moves_tell_the_game_where_black_is_named_first(moves, game, tmp_path):
+    path = tmp_path / "a.pgn"
+    path.write_text(f'[Black "Ba1"]\n[White "b"]\n\n{moves} *\n')
+    assert screenshot(tmp_path, path) == screenshot(tmp_path, path, "--game", game)
+
+
 def test_what_is_missing_is_named(tmp_path):
     assert "no display" in refusal(FAILED, "view", "hex", DISPLAY="", WAYLAND_DISPLAY="", XDG_RUNTIME_DIR=str(tmp_path))
     assert "--size" in refusal(MISTYPED, "view", "hex", "--size", "12")
