@@ -37,6 +37,7 @@ if(NOT CRITERION_FOUND)
   return()
 endif()
 
+# The longest tests start first, by their COST, so that no core is idle at the end.
 # One Criterion program for each folder of tests. A folder with a CMakeLists.txt of its own adds whatever else it needs.
 foreach(suite tensor engine games tools docs)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/test_*.c)
@@ -51,3 +52,4 @@ foreach(suite tensor engine games tools docs)
     add_subdirectory(${suite})
   endif()
 endforeach()
+set_tests_properties(games PROPERTIES COST 70)

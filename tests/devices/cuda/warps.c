@@ -66,6 +66,7 @@ static void start_lane(warp *w, unsigned i, unsigned block, unsigned first_threa
   own->context.uc_stack = (stack_t){.ss_sp = w->stacks[i], .ss_size = STACK_BYTES};
   own->context.uc_link = &w->scheduler;
   makecontext(&own->context, run_lane, 0);
+  own->context.uc_stack.ss_size = 0; /* or ASan would wipe its record of the whole stack at every switch */
 }
 
 static void resume(warp *w, lane *own) {
