@@ -66,7 +66,7 @@ uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction) {
 
   case TN_LANE_NTH:
   case TN_LANE_NTH_IN_BYTE: return 127;
-  case TN_LANE_FADD:
+  case TN_LANE_FADD: return tn_is_finite_within(a | b) && !(a && b) ? a | b : UINT32_MAX;
   case TN_LANE_FSUB:
   case TN_LANE_FMUL:
   case TN_LANE_FDIV:

@@ -193,6 +193,8 @@ tn_lane tn_code_not(tn_code *code, tn_lane mask);
 uint64_t tn_code_maybe(const tn_code *code, const tn_instruction *instruction);
 uint64_t tn_code_most(const tn_code *code, const tn_instruction *instruction);
 uint64_t tn_code_compute(tn_lane_op op, uint64_t a, uint64_t b, uint64_t c);
+/* Whether a float that may set only these bits lacks one of the exponent's. */
+static inline bool tn_is_finite_within(uint64_t maybe) { return ~maybe & 0x7f800000; }
 
 /* A variable only ever holds values within `maybe`. */
 tn_lane tn_code_variable(tn_code *code, tn_lane initial, bool varying, uint64_t maybe);

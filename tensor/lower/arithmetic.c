@@ -144,6 +144,7 @@ tn_lane tn_lower_loaded(tn_code *code, tn_type type, tn_lane bits) { return type
 /* Processors disagree on which NaN an operation yields, so all become one wherever bits can be seen. */
 tn_lane tn_lower_stored(tn_code *code, tn_type type, tn_lane cell) {
   if (type != TN_F32) return type == TN_BOOL ? tn_lower_cast(code, cell, TN_BOOL, TN_U8) : cell;
+  if (tn_is_finite_within(code->at[cell].maybe)) return cell;
   tn_lane ordinary = OP(FEQ, cell, cell);
   return tn_code_select(code, ordinary, cell, tn_code_word(code, TN_NAN_BITS));
 }

@@ -26,7 +26,8 @@ INLINE bytes expand_to_floats(u64 bits, u32 one) { EXPAND(u32, bits, one); }
 #endif
 
 INLINE bytes expand(u64 bits, int size, u32 one) {
-  return size == 1 ? expand_to_bytes(bits) : size == 2 ? expand_to_halves(bits, one) : expand_to_floats(bits, one);
+  if (size == 1) return expand_to_bytes(bits) * (u8)one;
+  return size == 2 ? expand_to_halves(bits, one) : expand_to_floats(bits, one);
 }
 
 /* Whole vectors are stored, and a row's last one spills into the rows after it, which are written later. Only the last
@@ -51,6 +52,26 @@ INLINE void expand_rows(u8 *to, const longs *words, u64 cells, u64 rows, int siz
     }
   }
 }
+
+#ifdef SHUFFLE
+/* Each 16 bytes of `words` hold two rows, and one shuffle makes 16 of their cells. The last store spills. */
+enum { SHORT_ROW = 24 };
+INLINE void expand_short_rows(u8 *to, const longs *words, u64 cells) {
+  bytes values[SHORT_ROW / 8];
+  _Pragma("GCC unroll 3") for (u64 i = 0; 8 * i < cells; i++) {
+    const bytes place = (bytes)TABLE(0x0706050403020100, 0x0f0e0d0c0b0a0908) + (u8)(16 * i);
+    const bytes second = (bytes)(place >= (u8)cells), cell = place - (second & (u8)cells), bit = 1 << (cell & 7);
+    values[i] = (bytes)(((bytes)SHUFFLE(*words, (second & 8) + (cell >> 3)) & bit) == bit) & 1;
+  }
+  _Pragma("GCC unroll 4") for (u64 pair = 0; pair < ROWS / 2; pair++) {
+    _Pragma("GCC unroll 3") for (u64 i = 0; 8 * i < cells; i++)
+        __builtin_memcpy(to + 2 * pair * cells + 16 * i, (const u8 *)&values[i] + 16 * pair, 16);
+  }
+}
+#else
+enum { SHORT_ROW };
+#define expand_short_rows(to, words, cells) (void)0
+#endif
 
 enum { LINE = 64 };
 
@@ -154,13 +175,57 @@ OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channe
       for (u64 i = 0; i < count; i++) s_store(to + ((item + row) * count + i) * 8, 8, 1, words[i * SPAN][row]);
 }
 
-INLINE void write_any_levels(u8 *to, u64 format, const u64 *words, u64 channels, u64 cells, u64 levels, u64 item,
-                             u64 end) {
-  const u64 rows = end - item < LANES ? end - item : LANES;
-  if (rows == LANES && format == AS_F32) write_levels(to, AS_F32, words, LANES, LANES, channels, cells, levels, item);
-  else if (rows == LANES && format == AS_BYTES)
-    write_levels(to, AS_BYTES, words, LANES, LANES, channels, cells, levels, item);
-  else write_levels(to, format, words, LANES, rows, channels, cells, levels, item);
+/* Planes that fill a line or more are written again whole, with their level in place of one. */
+INLINE void write_level_planes(u8 *to, u64 format, const u64 *words, u64 places, u64 cells, u64 levels, u64 rows) {
+  const u64 count = (cells + 63) / 64, size = (u64)size_as(format), step = LINE / size;
+  for (u64 row = 0; row < rows; row++, to += cells * size)
+    for (u64 i = 0; i < levels; i++) {
+      const u64 entry = words[(count + i) * LANES + row], last = (entry >> 32) * places + places - step;
+      const u32 level = level_as(format, (u32)entry);
+      for (u64 cell = (entry >> 32) * places; cell < last; cell += step)
+        expand_line(to + cell * size, 0, words + row, count, cell, (int)size, level);
+      expand_line(to + last * size, 0, words + row, count, last, (int)size, level);
+    }
+}
+
+/* Where every cell has a level, eight bytes of each row are made at once. The last of them come first, since they spill
+ * into the next row. */
+INLINE void write_numbers(u8 *to, u64 format, const u64 *words, u64 cells, u64 rows) {
+  const u64 size = (u64)size_as(format), each = 8 / size, *levels = words + (cells + 63) / 64 * LANES;
+  for (u64 first = (cells - 1) / each * each; first < cells; first -= each) {
+    const u64 count = cells - first < each ? cells - first : each;
+    u64 packed[LANES] = {0};
+    for (u64 cell = first; cell < first + count; cell++)
+      EACH_LANE (row) {
+        const u32 level = (u32)levels[cell * LANES + row] & -(u32)(words[cell / 64 * LANES + row] >> cell % 64 & 1);
+        packed[row] |= (u64)level_as(format, level) << 8 * size * (cell - first);
+      }
+    u8 *start = to + first * size;
+    if (rows >= LANES + 8) {
+      _Pragma("GCC unroll 16") EACH_LANE(row) __builtin_memcpy(start + row * cells * size, packed + row, 8);
+    } else {
+      for (u64 row = 0; row < LANES && row < rows; row++)
+        __builtin_memcpy(start + row * cells * size, packed + row, count * size);
+    }
+  }
+}
+
+#define BY_FORMAT(write, to, format, ...)                                 \
+  ((format) == AS_BYTES  ? write(to, AS_BYTES, __VA_ARGS__)               \
+   : (format) == AS_F32  ? write(to, AS_F32, __VA_ARGS__)                 \
+   : (format) == AS_BF16 ? write(to, AS_BF16, __VA_ARGS__)                \
+                         : write(to, AS_F16, __VA_ARGS__))
+
+OUTLINE void write_any_numbers(u8 *to, u64 format, const u64 *words, u64 cells, u64 item, u64 end) {
+  BY_FORMAT(write_numbers, to + item * cells * (u64)size_as(format), format, words, cells, end - item);
+}
+
+OUTLINE void write_any_levels(u8 *to, u64 format, const u64 *words, u64 channels, u64 cells, u64 levels, u64 item,
+                              u64 end) {
+  const u64 rows = end - item < LANES ? end - item : LANES, places = cells / channels, size = (u64)size_as(format);
+  if (format >= AS_BITS || places * size < LINE)
+    write_levels(to, format, words, LANES, rows, channels, cells, levels, item);
+  else BY_FORMAT(write_level_planes, to + item * cells * size, format, words, places, cells, levels, rows);
 }
 
 /* Bytes are the common case, and gain most from knowing the length of a row. */
@@ -172,9 +237,15 @@ INLINE void write_tile(u8 *to, u64 format, const word *memory, u64 channels, u64
   const longs *words = (const longs *)memory;
   /* A load can spread a row's bits for nothing, so the compiler must not pick them out of registers. */
   __asm__("" : "+r"(words));
+  if (levels == cells && format % CHANNELS_LAST != AS_BITS) {
+    write_any_numbers(to, format % CHANNELS_LAST, (const u64 *)words, cells, item, end);
+    return;
+  }
   if (format == AS_BYTES && !streams && end - item >= LANES + VECTOR_BYTES) {
-    _Pragma("GCC unroll 2") for (u64 part = 0; part < SPAN; part++)
-        expand_rows(to + (item + part * ROWS) * cells, words + part, cells, ROWS + VECTOR_BYTES, 1, 1);
+    _Pragma("GCC unroll 2") for (u64 part = 0; part < SPAN; part++) {
+      if (cells <= SHORT_ROW) expand_short_rows(to + (item + part * ROWS) * cells, words + part, cells);
+      else expand_rows(to + (item + part * ROWS) * cells, words + part, cells, ROWS + VECTOR_BYTES, 1, 1);
+    }
   } else {
     for (u64 part = 0; part < SPAN && item + part * ROWS < end; part++)
       write_any_format(to, format, words + part, channels, cells, item + part * ROWS, end, streams);

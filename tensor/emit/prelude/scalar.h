@@ -186,12 +186,12 @@ INLINE int size_as(u64 format) { return format == AS_F32 ? 4 : format == AS_BYTE
 /* Any float, rounded to nearest even, or as a byte cast. Adding a half does the rounding of a subnormal f16. */
 INLINE u32 level_as(u64 format, u32 bits) {
   u32 sign = bits >> 16 & 0x8000, size = bits & 0x7fffffff;
-  if (format == AS_BYTES) return bits < 0x437f0000 ? (u32)(int)as_float(bits) : bits <= 0x7f800000 ? 255 : 0;
+  if (format == AS_BYTES) return (u32)(int)as_float(bits < 0x437f0000 ? bits : 0x437f0000) & -(bits <= 0x7f800000);
   if (format == AS_F32) return bits;
   if (format == AS_BF16) return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-  if (size >= 0x477ff000) return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
-  if (size < 0x38800000) return sign | ((u32)as_bits(as_float(size) + 0.5f) - 0x3f000000);
-  return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
+  u32 normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13, tiny = -(size < 0x38800000);
+  if (size >= 0x477ff000) normal = size > 0x7f800000 ? 0x7e00 : 0x7c00;
+  return sign | (normal & ~tiny) | (((u32)as_bits(as_float(size) + 0.5f) - 0x3f000000) & tiny);
 }
 
 /* Rewrites the true cells of the channels that have a level, in the rows of some items. Each item's words are `apart`
