@@ -51,7 +51,7 @@ tn_ragged tn_ragged_from_offsets_at(tn_site site, tn_value values, tn_value offs
 }
 
 /* The last value of each row notes where it is, and an empty row ends where the one before it did. */
-tn_value tn_ends_of_ids(tn_site site, tn_value ids, int rows) {
+tn_value tn_ends_by_placing(tn_site site, tn_value ids, int rows) {
   tn_value after = tn_add(tn_counting(ids.graph, site, tn_shape_of(ids)), 1);
   tn_value last =
       tn_or(tn_ne(ids, tn_slice(ids, 0, 1, length_of(ids))), tn_eq(after, tn_length(ids.graph, length_of(ids))));
@@ -66,7 +66,10 @@ tn_ragged tn_ragged_from_ids_at(tn_site site, tn_value values, tn_value ids, int
               TN_LABEL(values));
   ids = tn_as_index(graph, site, "ragged_from_ids", ids, false);
   tn_value bad = tn_or(tn_lt(ids, previous(site, ids)), tn_ge(ids, tn_cast(tn_length(graph, rows), TN_U32)));
-  return (tn_ragged){values, tn_ends_of_ids(site, tn_checked(site, ids, bad, TN_UNSORTED_ID), rows)};
+  ids = tn_checked(site, ids, bad, TN_UNSORTED_ID);
+  if (!tn_check_shape(graph, site, TN_SHAPE(rows))) return FAILED(graph);
+  return (tn_ragged){
+      values, tn_make(graph, (tn_node){TN_OP_ENDS, TN_I32, TN_SHAPE(rows), TN_OPERANDS(ids.node), .site = site})};
 }
 
 static tn_value count_bits(tn_site site, tn_value words) {

@@ -35,11 +35,11 @@ tn_value tn_fold_segments(tn_site site, tn_binary op, tn_value values, tn_value 
 /* ---- ragged.c ---- */
 
 bool tn_check_ragged(tn_site site, const char *operation, tn_ragged rows);
+
+/* ---- The same bits from other operations, for machines that need very many threads ---- */
+
 /* Where the rows end, given each value's u32 row in order. */
-tn_value tn_ends_of_ids(tn_site site, tn_value ids, int rows);
-
-/* ---- The same bits from other operations, for machines that need very many threads (scatter.c, products.c) ---- */
-
+tn_value tn_ends_by_placing(tn_site site, tn_value ids, int rows);
 tn_value tn_segments_by_sorting(tn_graph *graph, const tn_node *segments);
 tn_value tn_sparse_by_gathering(tn_graph *graph, const tn_node *sparse);
 

@@ -156,7 +156,7 @@ tn_value tn_segments_by_sorting(tn_graph *graph, const tn_node *segments) {
   tn_value cells = tables > 1 ? tn_add(tn_mul(tn_div(places, stretch), each), ids) : ids;
   tn_value unsorted = tn_keep(tn_where(inside, cells, all)), keys = unsorted, order = tn_keep(places);
   for (int reach = entries < 0 ? INT32_MAX : entries; reach; reach /= 2) split_by_bit(site, &keys, &order);
-  tn_value ends = tn_ends_of_ids(site, tn_keep(tn_take(unsorted, order)), entries), sorted = tn_take(values, order);
+  tn_value ends = tn_ends_by_placing(site, tn_keep(tn_take(unsorted, order)), entries), sorted = tn_take(values, order);
   if (segments->shape.rank > 1) return tn_fold_rows(site, (tn_binary)segments->data[0], ends, sorted, 0);
   return tn_chip(tn_fold_rows(site, (tn_binary)segments->data[0], ends, tn_expand(sorted, 1, 1), 0), 1, 0);
 }

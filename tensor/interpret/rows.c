@@ -119,6 +119,12 @@ static void segments(const tn_graph *graph, const tn_node *node, const uint64_t 
     }
 }
 
+static void ends_of_ids(const tn_graph *graph, const tn_node *node, const uint64_t *ids, uint64_t *result) {
+  uint64_t place = 0, length = (uint64_t)tn_operand(graph, node, 0)->shape.extent[0];
+  for (uint64_t which = 0; which < (uint64_t)node->shape.extent[0]; result[which++] = place)
+    while (place < length && ids[place] <= which) place++;
+}
+
 bool tn_evaluate_rows(const tn_graph *graph, const tn_node *node, const uint64_t *const operands[TN_MAX_OPERANDS],
                       uint64_t *result) {
   switch (node->op) {
@@ -129,6 +135,7 @@ bool tn_evaluate_rows(const tn_graph *graph, const tn_node *node, const uint64_t
   case TN_OP_LIST: spread_or_list(graph, node, operands, result); return true;
   case TN_OP_SPARSE: sparse(graph, node, operands, result); return true;
   case TN_OP_SEGMENTS: segments(graph, node, operands, result); return true;
+  case TN_OP_ENDS: ends_of_ids(graph, node, operands[0], result); return true;
   default: return false;
   }
 }

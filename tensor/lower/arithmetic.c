@@ -97,9 +97,20 @@ tn_lane tn_lower_binary(tn_code *code, tn_op op, tn_type type, tn_lane a, tn_lan
   }
 }
 
+/* Takes off any clamps that the range from `low` to `high` makes idle. */
+static tn_lane unclamped(const tn_code *code, tn_lane x, float low, float high) {
+  const tn_instruction *clamp = &code->at[x];
+  if ((clamp->op != TN_LANE_FMIN && clamp->op != TN_LANE_FMAX) || !tn_code_is_constant(code, clamp->operands[0]))
+    return x;
+  float bound = tn_bits_float(code->at[clamp->operands[0]].number);
+  return (clamp->op == TN_LANE_FMIN ? bound >= high : bound <= low) ? unclamped(code, clamp->operands[1], low, high)
+                                                                    : x;
+}
+
 /* Each comparison fails for a NaN, which so becomes the least value until it is made zero. */
 static tn_lane truncate_narrow(tn_code *code, tn_lane x, tn_type to) {
   uint64_t greatest = tn_type_mask(to) ^ sign_of(to);
+  x = unclamped(code, x, 0 - (float)sign_of(to), (float)greatest);
   tn_lane low = tn_code_word(code, tn_float_bits(0 - (float)sign_of(to)));
   tn_lane high = tn_code_word(code, tn_float_bits(to == TN_I32 ? 0x1.fffffep30F : (float)greatest));
   tn_lane whole = OP(TO_I32, OP(FMIN, OP(FMAX, x, low), high), 0);

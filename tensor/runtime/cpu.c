@@ -48,10 +48,11 @@ static bool is_uneven(const tn_kernel *kernel) {
 static uint64_t worthwhile_shares(const tn_loaded *loaded, tn_lengths lengths, uint64_t units) {
   const tn_graph *graph = loaded->kernel->graph;
   if (!loaded->kernel->wide) return units / (LEAST_SHARE / loaded->cost + 1);
+  bool reads_all = loaded->uneven || tn_is_scalar_form(loaded->kernel->geometry.form);
   double most = 0;
   for (const tn_node *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
     double cells = (double)tn_resolved_cells(lengths, node->shape) * (node->per_item ? (double)lengths.batch : 1);
-    if (node->op != TN_OP_INPUT || loaded->uneven) most = cells > most ? cells : most;
+    if (node->op != TN_OP_INPUT || reads_all) most = cells > most ? cells : most;
   }
   return (uint64_t)fmin(most * graph->count / LEAST_WORK, UINT32_MAX);
 }

@@ -52,6 +52,9 @@ static int rewrite(tn_graph *to, int id, const tn_node *node, void *context) {
   case TN_OP_CHECK: add_verdict(to, node, r); return node->operands[0];
   case TN_OP_REMARK: r->remarks[r->remark_count++] = *node; return node->operands[0];
   case TN_OP_SEGMENTS: return r->threads ? tn_segments_by_sorting(to, node).node : 0;
+  case TN_OP_ENDS:
+    return r->threads ? tn_ends_by_placing(node->site, tn_handle(to, node->operands[0]), node->shape.extent[0]).node
+                      : 0;
   case TN_OP_SPARSE: return r->threads ? tn_sparse_by_gathering(to, node).node : 0;
   default: return 0;
   }

@@ -8,7 +8,8 @@ enum {
   THREAD_ROWS = 4,
   BLOCKS_OF_ROWS = 16,
   TURNED_VECTORS = 2,
-  FEWEST_FOLDS = 128
+  FEWEST_FOLDS = 128,
+  IDS_IN_A_UNIT = 4096
 };
 
 static int lanes_of(const tn_machine *machine) { return machine->vector_bytes ? machine->vector_bytes / 4 : TN_PARTS; }
@@ -84,7 +85,7 @@ static bool gathers_rows(const tn_graph *graph) {
 tn_geometry tn_choose_geometry(tn_arena *arena, const tn_graph *graph, const tn_machine *machine) {
   const tn_node *output = &graph->nodes[graph->count - 1], *root = tn_operand(graph, output, 0);
   tn_traits traits = tn_kernel_traits(arena, graph)[output->operands[0]];
-  tn_shape shape = root->op == TN_OP_PLACE ? tn_operand(graph, root, 0)->shape : root->shape;
+  tn_shape shape = root->op == TN_OP_PLACE || root->op == TN_OP_ENDS ? tn_operand(graph, root, 0)->shape : root->shape;
   tn_geometry g = {TN_BY_CELLS,
                    1 + shape.rank,
                    {tn_layout_of(output) == TN_ROWS ? TN_BATCH : 1},
@@ -101,6 +102,10 @@ tn_geometry tn_choose_geometry(tn_arena *arena, const tn_graph *graph, const tn_
   if (root->op == TN_OP_PLACE) {
     g.form = TN_BY_PLACING;
     lay_lanes_flat(&g, lanes_of(machine));
+  } else if (root->op == TN_OP_ENDS) {
+    g.form = TN_BY_ENDS;
+    g.tail = true;
+    g.step[g.run = 1] = IDS_IN_A_UNIT;
   } else if (root->op == TN_OP_SEGMENTS) {
     g.form = TN_BY_SEGMENTS;
     count_runs(&g, 0, (int)root->data[1], machine);

@@ -27,7 +27,11 @@ typedef enum tn_form {
   TN_BY_TURNING,  /* a sparse product, which puts rows in its lanes and turns them back */
   TN_BY_PLACING,  /* each value is stored where its index says */
   TN_BY_SEGMENTS, /* each value is folded into the entry that its id names */
+  TN_BY_ENDS,     /* sorted ids are passed over, and each row is given the place where it ends */
 } tn_form;
+
+/* These go through their ids one at a time. */
+static inline bool tn_is_scalar_form(tn_form form) { return form == TN_BY_SEGMENTS || form == TN_BY_ENDS; }
 
 enum { TN_DIMENSIONS = 1 + TN_MAX_RANK, TN_NO_DIMENSION = -1 };
 

@@ -39,7 +39,8 @@ static bool is_far(const tn_node *node) {
 static tn_lane load(tn_puller *w, const tn_node *node, const tn_point *p) {
   enum { AHEAD = 4096 };
   tn_address address = tn_address_of(w, node, p);
-  if (w->reading_ahead && is_far(node) && address.stride == (uint64_t)address.size) tn_prefetch(w, address, AHEAD);
+  bool in_order = address.stride == (uint64_t)address.size || tn_is_scalar_form(w->geometry->form);
+  if (w->reading_ahead && is_far(node) && in_order) tn_prefetch(w, address, AHEAD);
   return tn_lower_loaded(w->code, node->type, tn_code_load(w->code, address));
 }
 

@@ -1,6 +1,8 @@
 /* Kernels that write a run at a time: rows with totals of their own, scans, lists of bits, and tables of segments. */
 #include "tensor/wide/wide.h"
 
+enum { SEGMENTS_AT_ONCE = 8 };
+
 static tn_lane combine(tn_puller *w, const tn_node *node, tn_lane a, tn_lane b) {
   return tn_lower_binary(w->code, (tn_op)node->data[0], node->type, a, b);
 }
@@ -69,11 +71,6 @@ static void write_in_order(tn_puller *w, const tn_node *scan, int values, tn_poi
   tn_end_run(w, outer);
 }
 
-static void store_at(tn_puller *w, tn_point point, tn_lane place, tn_lane value) {
-  point.at[0] = tn_at_value(w, place, 1);
-  tn_store_cells(w, &(tn_points){1, &point}, &(tn_lanes){{value}});
-}
-
 /* The lowest bit of each word is taken off until none is left. Whatever remains of the row is zeros. */
 static void write_list(tn_puller *w, const tn_node *node, const tn_point *base, tn_stretch run) {
   int words = tn_operand(w->graph, node, 1)->shape.extent[1];
@@ -90,14 +87,14 @@ static void write_list(tn_puller *w, const tn_node *node, const tn_point *base, 
   tn_lane bits = tn_code_read(w->code, rest), place = tn_code_read(w->code, next), lower = BY(SUB, bits, 1);
   tn_code_continue_if(w->code, BY(NE, bits, 0));
   tn_code_continue_if(w->code, OP(LT, place, run.end));
-  store_at(w, *base, place, OP(ADD, first, OP(COUNT, OP(WITHOUT, lower, bits), 0)));
+  tn_store_entry(w, *base, place, OP(ADD, first, OP(COUNT, OP(WITHOUT, lower, bits), 0)));
   tn_code_assign(w->code, rest, OP(AND, bits, lower));
   tn_code_assign(w->code, next, BY(ADD, place, 1));
   tn_code_close(w->code);
   tn_end_run(w, outer);
   tn_stretch unused = {tn_code_read(w->code, next), run.end, 0};
   place = tn_at_lane_value(w, tn_begin_run(w, unused, 1, &outer));
-  store_at(w, *base, place, WORD(0));
+  tn_store_entry(w, *base, place, WORD(0));
   tn_end_run(w, outer);
 }
 
@@ -130,29 +127,52 @@ static void prefetch_entry(tn_puller *w, const tn_node *node, tn_point point, tn
   tn_prefetch(w, tn_address_of(w, tn_output_of(w), &point), 0);
 }
 
+/* Folds `count` values into the table that the points name. Their ids are all read first, ahead of any store. */
+static void fold_into_table(tn_puller *w, const tn_node *node, const tn_points *table, tn_coordinate first, int count) {
+  int tables = (int)node->data[1], each = node->shape.extent[0] / tables;
+  tn_coordinate places[SEGMENTS_AT_ONCE];
+  tn_lane ids[SEGMENTS_AT_ONCE];
+  for (int k = 0; k < count; k++) {
+    places[k] = tn_at_sum(w, first, tn_at_constant(w, k), 1);
+    w->reading_ahead = !k && count > 1;
+    ids[k] = tn_pull_entry(w, node->operands[1], table->at, places[k]);
+  }
+  for (int k = 0; k < count; k++) {
+    if (each < 0 || tn_item_bytes(tn_output_of(w)) / (uint64_t)tables > TN_NEAR_BYTES)
+      prefetch_entry(w, node, *table->at, places[k]);
+    tn_code_region(w->code, OP(LT, ids[k], tn_extent(w, each)));
+    tn_points points = tn_copy_points(w, table);
+    EACH_POINT (i, table) points.at[i].at[0] = places[k];
+    w->reading_ahead = !k && count > 1;
+    tn_lanes values = tn_pull(w, node->operands[0], &points);
+    w->reading_ahead = false;
+    EACH_POINT (i, table) {
+      points.at[i].at[0] = tn_at_sum(w, tn_at_value(w, ids[k], 1), table->at->at[0], each);
+      tn_address address = tn_address_of(w, tn_output_of(w), &points.at[i]);
+      w->code->memories[address.memory].changes = true;
+      tn_code_store(w->code, address, combine(w, node, tn_code_load(w->code, address), values.at[i]));
+    }
+    tn_code_close(w->code);
+  }
+}
+
 void tn_write_segments(tn_puller *w, tn_points *points) {
   const tn_node *node = tn_wide_node(w, tn_root_of(w));
-  int tables = (int)node->data[1], each = node->shape.extent[0] / tables;
-  tn_coordinate table = points->at->at[0];
+  int tables = (int)node->data[1];
   tn_stretch all = tn_whole_run(w, tn_operand(w->graph, node, 1)->shape.extent[0]);
   tn_lane length = BY(ADD, tn_lower_binary(w->code, TN_OP_DIV, TN_U64, all.end, WORD(tables)), 1), outer;
-  tn_lane begin = OP(MUL, tn_at_lane_value(w, table), length);
+  tn_lane begin =
+      tn_lower_binary(w->code, TN_OP_MIN, TN_U64, OP(MUL, tn_at_lane_value(w, points->at->at[0]), length), all.end);
   tn_stretch own = {begin, tn_lower_binary(w->code, TN_OP_MIN, TN_U64, OP(ADD, begin, length), all.end),
                     all.expected / tables};
-  tn_coordinate place = tn_begin_run(w, own, 1, &outer);
-  tn_lane id = tn_pull_entry(w, node->operands[1], points->at, place);
-  if (each < 0 || tn_item_bytes(tn_output_of(w)) / (uint64_t)tables > TN_NEAR_BYTES)
-    prefetch_entry(w, node, *points->at, place);
-  tn_code_region(w->code, OP(LT, id, tn_extent(w, each)));
-  EACH_POINT (i, points) points->at[i].at[0] = place;
-  tn_lanes values = tn_pull(w, node->operands[0], points);
   w->needs_64_bits |= tn_type_bits(node->type) == 64;
-  EACH_POINT (i, points) {
-    points->at[i].at[0] = tn_at_sum(w, tn_at_value(w, id, 1), table, each);
-    tn_address address = tn_address_of(w, tn_output_of(w), &points->at[i]);
-    w->code->memories[address.memory].changes = true;
-    tn_code_store(w->code, address, combine(w, node, tn_code_load(w->code, address), values.at[i]));
+  if (w->geometry->lanes == TN_NO_DIMENSION && w->graph->count <= TN_FEW_NODES) {
+    tn_lane end = OP(SUB, own.end, BY(AND, OP(SUB, own.end, begin), SEGMENTS_AT_ONCE - 1));
+    tn_coordinate first = tn_begin_run(w, (tn_stretch){begin, end, own.expected}, SEGMENTS_AT_ONCE, &outer);
+    fold_into_table(w, node, points, first, SEGMENTS_AT_ONCE);
+    tn_end_run(w, outer);
+    own = (tn_stretch){end, own.end, SEGMENTS_AT_ONCE / 2.0};
   }
-  tn_code_close(w->code);
+  fold_into_table(w, node, points, tn_begin_run(w, own, 1, &outer), 1);
   tn_end_run(w, outer);
 }

@@ -82,16 +82,23 @@ static void hoist_terms(tn_puller *w, const totals *t, tn_points *points) {
     tn_hoist(w, t->node->operands[i], points, tn_axis_of(t->node));
 }
 
+static bool has_factors(const totals *t) { return t->node->operand_count > t->first + 1; }
+
+static tn_lanes pull_terms(tn_puller *w, const totals *t, tn_points *points, tn_lanes *factors) {
+  tn_lanes terms = tn_pull(w, t->node->operands[t->first], points);
+  if (has_factors(t)) *factors = tn_pull(w, t->node->operands[t->first + 1], points);
+  EACH_POINT (i, points)
+    terms.at[i] = tn_lower_cast(w->code, terms.at[i], tn_operand(w->graph, t->node, t->first)->type, t->type);
+  return terms;
+}
+
 /* `counted` says which lanes take their term, or is NULL if all may. */
 static void add_terms(tn_puller *w, const totals *t, tn_points *points, const tn_lanes *counted) {
-  bool fused = t->node->operand_count > t->first + 1;
-  tn_lanes terms = tn_pull(w, t->node->operands[t->first], points);
-  tn_lanes factors = fused ? tn_pull(w, t->node->operands[t->first + 1], points) : terms;
+  tn_lanes factors = {}, terms = pull_terms(w, t, points, &factors);
   EACH_POINT (i, points) {
     tn_lane before = tn_code_read(w->code, t->variables.at[i]);
-    tn_lane term = tn_lower_cast(w->code, terms.at[i], tn_operand(w->graph, t->node, t->first)->type, t->type);
-    tn_lane after = fused ? tn_code_ternary(w->code, TN_LANE_FMA, term, factors.at[i], before)
-                          : tn_lower_binary(w->code, t->op, t->type, before, term);
+    tn_lane after = has_factors(t) ? tn_code_ternary(w->code, TN_LANE_FMA, terms.at[i], factors.at[i], before)
+                                   : tn_lower_binary(w->code, t->op, t->type, before, terms.at[i]);
     tn_code_assign(w->code, t->variables.at[i], counted ? SELECT(counted->at[i], after, before) : after);
   }
 }
@@ -187,22 +194,57 @@ static tn_lane fold_short_rows(tn_puller *w, totals t, const tn_lanes_apart *cel
   return fold_in_pairs(w, &t, all);
 }
 
+/* Rows of a very few entries are read along with whatever follows them, and turned so that each has a lane. The
+ * parts that they leave empty matter only to a sum of negative zeros. */
+static tn_lane fold_tiny_rows(tn_puller *w, totals t, const tn_lanes_apart *cells, int most) {
+  tn_lanes all = {}, factors = {};
+  for (int i = 0; i < w->code->lanes; i++) {
+    tn_lane_turn turn = tn_one_lane(w, cells, tn_at_constant(w, i));
+    locate(w, t.node, &turn.point);
+    turn.point.at[tn_axis_of(t.node)] = tn_at_lanes(w, tn_at_value(w, turn.run.begin, 1), 0);
+    w->reading_ahead = !i;
+    all.at[i] = pull_terms(w, &t, &(tn_points){1, &turn.point}, &factors).at[0];
+    if (has_factors(&t)) all.at[i] = OP(FMUL, all.at[i], factors.at[0]);
+  }
+  tn_transpose_lanes(w, &all);
+  tn_lane length = OP(SUB, cells->run.end, cells->run.begin), nothing = WORD(tn_identity(t.op, t.type));
+  for (int i = 0; i < most; i++) all.at[i] = SELECT(OP(LT_SMALL, WORD(i), length), all.at[i], nothing);
+  for (int half = most / 2; half; half /= 2)
+    for (int i = 0; i < half; i++) all.at[i] = tn_lower_binary(w->code, t.op, t.type, all.at[i], all.at[i + half]);
+  return t.op == TN_OP_ADD ? tn_lower_binary(w->code, t.op, t.type, all.at[0], nothing) : all.at[0];
+}
+
+static void open_case(tn_puller *w, tn_lane condition, bool expected) {
+  tn_code_region(w->code, condition);
+  tn_code_expect(w->code, expected);
+}
+
+static void close_case(tn_puller *w, tn_lane total, tn_lane value) {
+  tn_code_assign(w->code, total, value);
+  tn_code_close(w->code);
+}
+
 /* Each lane has a cell of its own. The code for short rows is repeated for each, so only a small kernel has it. */
 static tn_lane fold_each_lane(tn_puller *w, totals t, const tn_point *point) {
-  enum { FEW_NODES = 12 };
+  enum { TINY = 4 };
   tn_point base = *point;
   tn_stretch run = locate(w, t.node, &base);
   tn_lanes_apart cells = tn_take_lanes_apart(w, point, run);
-  if (!cells.end.size || cells.mask.size || w->graph->count > FEW_NODES) return fold_lanes_in_turn(w, t, &cells);
-  tn_lane total = new_total(w, &t, true);
-  tn_lane length = BY(AND, OP(SUB, run.end, run.begin), UINT32_MAX);
-  tn_lane any_long = tn_code_any(w->code, OP(LT, WORD(w->code->lanes), length));
-  for (int is_long = 0; is_long < 2; is_long++) {
-    tn_code_region(w->code, is_long ? any_long : tn_code_not(w->code, any_long));
-    tn_code_expect(w->code, (2 * run.expected > w->code->lanes) == is_long);
-    tn_code_assign(w->code, total, (is_long ? fold_lanes_in_turn : fold_short_rows)(w, t, &cells));
-    tn_code_close(w->code);
-  }
+  if (!cells.end.size || cells.mask.size || w->graph->count > TN_FEW_NODES) return fold_lanes_in_turn(w, t, &cells);
+  int lanes = w->code->lanes, tiny = lanes < TINY ? lanes : TINY;
+  tn_lane total = new_total(w, &t, true), length = BY(AND, OP(SUB, run.end, run.begin), UINT32_MAX);
+  tn_lane extent = tn_extent(w, tn_operand(w->graph, t.node, t.first)->shape.extent[tn_axis_of(t.node)]);
+  tn_lane overruns = OP(LT, extent, BY(ADD, run.begin, (uint64_t)lanes));
+  tn_lane larger = tn_code_any(w->code, OP(OR, OP(LT, WORD(tiny), length), overruns));
+  open_case(w, tn_code_not(w->code, larger), run.expected < tiny - 1);
+  close_case(w, total, fold_tiny_rows(w, t, &cells, tiny));
+  open_case(w, larger, run.expected >= tiny - 1);
+  tn_lane any_long = tn_code_any(w->code, OP(LT, WORD(lanes), length));
+  open_case(w, tn_code_not(w->code, any_long), 2 * run.expected <= lanes);
+  close_case(w, total, fold_short_rows(w, t, &cells));
+  open_case(w, any_long, 2 * run.expected > lanes);
+  close_case(w, total, fold_lanes_in_turn(w, t, &cells));
+  tn_code_close(w->code);
   return tn_code_read(w->code, total);
 }
 

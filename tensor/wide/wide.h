@@ -9,6 +9,8 @@
 #include "tensor/lower/lower.h"
 
 enum { TN_MAX_POINTS = 48 };
+/* A kernel with no more nodes than this can afford several copies of its code. */
+enum { TN_FEW_NODES = 12 };
 
 /* A place along one axis, in each lane: base + fixed[lane] + scattered. Keeping the three apart shows when a load is
  * contiguous, and when a division can be done at compile time. */
@@ -154,9 +156,11 @@ typedef struct tn_lane_turn {
 } tn_lane_turn;
 tn_lane_turn tn_one_lane(tn_puller *w, const tn_lanes_apart *all, tn_coordinate lane);
 
-/* ---- Writers (write.c, rows.c, sparse.c). The points are those of one unit. ---- */
+/* ---- Writers (write.c, ends.c, rows.c, sparse.c). The points are those of one unit. ---- */
 
 void tn_store_cells(tn_puller *w, const tn_points *points, const tn_lanes *cells);
+void tn_store_entry(tn_puller *w, tn_point point, tn_lane place, tn_lane value);
+void tn_write_ends(tn_puller *w, tn_points *points);
 void tn_write_runs(tn_puller *w, tn_points *points);
 void tn_write_segments(tn_puller *w, tn_points *points);
 void tn_write_turned(tn_puller *w, tn_points *rows);

@@ -32,6 +32,11 @@ void tn_store_cells(tn_puller *w, const tn_points *points, const tn_lanes *cells
   }
 }
 
+void tn_store_entry(tn_puller *w, tn_point point, tn_lane place, tn_lane value) {
+  point.at[0] = tn_at_value(w, place, 1);
+  tn_store_cells(w, &(tn_points){1, &point}, &(tn_lanes){{value}});
+}
+
 static void write_cells(tn_puller *w, tn_points *points) {
   w->reading_ahead = true;
   tn_lanes cells = tn_pull(w, tn_root_of(w), points);
@@ -56,7 +61,7 @@ static void write_places(tn_puller *w, tn_points *points) {
 
 static void (*const writers[])(tn_puller *w, tn_points *points) = {
     [TN_BY_CELLS] = write_cells,    [TN_BY_RUNS] = tn_write_runs,         [TN_BY_TURNING] = tn_write_turned,
-    [TN_BY_PLACING] = write_places, [TN_BY_SEGMENTS] = tn_write_segments,
+    [TN_BY_PLACING] = write_places, [TN_BY_SEGMENTS] = tn_write_segments, [TN_BY_ENDS] = tn_write_ends,
 };
 
 static int cells_after_lanes(const tn_geometry *g) {

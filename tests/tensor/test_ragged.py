@@ -90,6 +90,13 @@ def test_segments_by_sorted_and_unsorted_ids(t):
 
 
 @on_every_device
+def test_sorted_ids_give_the_ends_of_their_rows(t):
+    for length, count in [(1, 7), (64, 64), (4096, 3), (8192, 30000), (70001, 9000), (70001, 12)]:
+        ids = np.sort(t.random.integers(count // 7, count - count // 5, length))
+        t.expect(t.ragged_from_ids(t.read(ids), t.read(ids), count).ends, np.bincount(ids, minlength=count).cumsum())
+
+
+@on_every_device
 def test_every_form_of_a_sparse_layer(t):
     for rows, inputs, outputs in [((70,), 130, 37), ((2, 3), 17, 64)]:
         ends = t.random.integers(0, 12, outputs).cumsum()

@@ -86,6 +86,8 @@ INLINE void v_store_adjacent(u8 *to, int size, MASK_TYPE m, word value) {
   else _mm512_mask_cvtepi64_storeu_epi32(to, (__mmask8)m, Z(value));
 }
 
+#define v_store_some(to, size, stride, m, value) \
+  ((stride) == (size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
 #define v_store_first(to, size, count, m, value) v_store_adjacent(to, size, m, value)
 
 #define expand_to_bytes(bits) ((bytes)_mm512_maskz_mov_epi8(bits, _mm512_set1_epi8(1)))

@@ -202,7 +202,7 @@ INLINE void write_numbers(u8 *to, u64 format, const u64 *words, u64 cells, u64 r
       }
     u8 *start = to + first * size;
     if (rows >= LANES + 8) {
-      _Pragma("GCC unroll 16") EACH_LANE(row) __builtin_memcpy(start + row * cells * size, packed + row, 8);
+      _Pragma("GCC unroll 16") EACH_LANE (row) __builtin_memcpy(start + row * cells * size, packed + row, 8);
     } else {
       for (u64 row = 0; row < LANES && row < rows; row++)
         __builtin_memcpy(start + row * cells * size, packed + row, count * size);
@@ -210,10 +210,10 @@ INLINE void write_numbers(u8 *to, u64 format, const u64 *words, u64 cells, u64 r
   }
 }
 
-#define BY_FORMAT(write, to, format, ...)                                 \
-  ((format) == AS_BYTES  ? write(to, AS_BYTES, __VA_ARGS__)               \
-   : (format) == AS_F32  ? write(to, AS_F32, __VA_ARGS__)                 \
-   : (format) == AS_BF16 ? write(to, AS_BF16, __VA_ARGS__)                \
+#define BY_FORMAT(write, to, format, ...)                   \
+  ((format) == AS_BYTES  ? write(to, AS_BYTES, __VA_ARGS__) \
+   : (format) == AS_F32  ? write(to, AS_F32, __VA_ARGS__)   \
+   : (format) == AS_BF16 ? write(to, AS_BF16, __VA_ARGS__)  \
                          : write(to, AS_F16, __VA_ARGS__))
 
 OUTLINE void write_any_numbers(u8 *to, u64 format, const u64 *words, u64 cells, u64 item, u64 end) {

@@ -251,16 +251,18 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
   else v_store_narrow(to, size, value);
 }
 
-/* The same where the mask is often partial, so that testing it would cost more than a masked instruction. */
+/* The same where the mask is often partial, so that testing it would cost more than a masked instruction. AMD's masked
+ * stores are too slow for that without AVX-512. */
 #ifndef MASKS_SIZE
 #define MASKS_SIZE(size) 0
 #endif
 #define v_load_some(from, size, stride, m) \
   ((stride) == (size) && MASKS_SIZE(size) ? v_load_adjacent(from, size, m) : v_load(from, size, stride, m))
-#define v_store_some(to, size, stride, m, value) \
-  ((stride) == (size) && MASKS_SIZE(size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
+#ifndef v_store_some
+#define v_store_some v_store
+#endif
 
-/* And where it is known to be the first few lanes. AMD's masked stores are slow without AVX-512. */
+/* And where it is known to be the first few lanes. */
 #ifndef v_store_first
 INLINE void v_store_first(u8 *to, int size, int count, mask m, word value) {
   __builtin_memcpy(to, &value, (unsigned long)size * (unsigned long)count);
