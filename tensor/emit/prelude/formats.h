@@ -155,12 +155,29 @@ OUTLINE void interleave(longs *to, const longs *words, u64 channels, u64 cells) 
   *to = open;
 }
 
+/* The same for two channels or four, which is quicker by moving each one's bits apart. */
+INLINE void interleave_few(longs *to, const longs *words, u64 channels, u64 cells) {
+  const u64 places = cells / channels, each = 64 / channels;
+  for (u64 first = 0; first < places; first += each, to += SPAN) {
+    *to = (longs){0};
+    for (u64 channel = 0; channel < channels; channel++) {
+      longs bits = window(words, (cells + 63) / 64, channel * places + first);
+      bits &= (1ULL << (places - first < each ? places - first : each)) - 1;
+      _Pragma("GCC unroll 5") for (u64 run = each / 2; run; run /= 2) bits =
+          (bits | bits << run * (channels - 1)) & ~0ULL / ((1ULL << run * channels) - 1) * ((1ULL << run) - 1);
+      *to |= bits << channel;
+    }
+  }
+}
+
 OUTLINE void write_any_format(u8 *to, u64 format, const longs *words, u64 channels, u64 cells, u64 item, u64 end,
                               int streams) {
   const u64 count = (cells + 63) / 64;
   longs turned[format & CHANNELS_LAST ? (count + 1) * SPAN : 1];
   if (format & CHANNELS_LAST) {
-    interleave(turned, words, channels, cells);
+    if (channels == 2) interleave_few(turned, words, 2, cells);
+    else if (channels == 4) interleave_few(turned, words, 4, cells);
+    else interleave(turned, words, channels, cells);
     words = turned;
     format -= CHANNELS_LAST;
   }
