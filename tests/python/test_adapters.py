@@ -31,6 +31,15 @@ def last_legal(step):
     return step.legal.shape[1] - 1 - step.legal[:, ::-1].argmax(1)
 
 
+def test_environments_without_a_seed_play_different_games():
+    from simul.gymnasium import VectorEnv
+
+    def first_boards(**settings):
+        return VectorEnv("2048", 64, **settings).reset()[0].tobytes()
+
+    assert first_boards() != first_boards() and first_boards(seed=3) == first_boards(seed=3)
+
+
 def test_the_learner_is_paid_its_own_reward_in_either_seat():
     env = adapters.Env("connect_four", opponent=last_legal)
     for game in range(4):

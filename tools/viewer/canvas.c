@@ -64,7 +64,8 @@ static void forget_sprites(view_canvas *canvas) {
 void view_canvas_free(view_canvas *canvas) {
   if (!canvas) return;
   forget_sprites(canvas);
-  for (int i = 0; i < 2; i++) TTF_CloseFont(canvas->fonts[i]);
+  for (int i = 0; i < 2; i++)
+    if (canvas->fonts[i]) TTF_CloseFont(canvas->fonts[i]);
   TTF_Quit();
   FcFini();
   free(canvas);

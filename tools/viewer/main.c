@@ -34,7 +34,8 @@ static tn_status view(const cli_request *request, tn_error *error) {
   TN_TRY(cli_request_seconds(request, &seconds, error));
   /* SDL makes an event of Ctrl-C, but only where nobody else handles it. */
   if (!file) cli_release_interrupts();
-  if (!file) TN_TRY(view_find_display(error));
+  if (file) SDL_Init(0);
+  else TN_TRY(view_find_display(error));
   view_app *app = cli_allocate(sizeof *app);
   tn_status status = view_app_open(app, request, error);
   if (!status) status = file ? view_screenshot(app, size, file, error) : view_run_window(app, size, seconds, error);

@@ -54,6 +54,7 @@ static tn_status draw(window *w, view_app *app, tn_error *error) {
   if (SDL_LockTextureToSurface(w->texture, NULL, &surface)) return fail("draw", error);
   view_draw(app, surface, w->density);
   SDL_UnlockTexture(w->texture);
+  SDL_RenderClear(w->renderer);
   SDL_RenderCopy(w->renderer, w->texture, NULL, NULL);
   SDL_RenderPresent(w->renderer);
   cli_text title = title_of(app);
@@ -110,7 +111,7 @@ static int by_length(const void *a, const void *b) {
 }
 
 static tn_status run(window *w, view_app *app, double seconds, tn_error *error) {
-  enum { TIMED = 4096 };
+  enum { TIMED = 4096, AN_HOUR = 3600 * 1000 };
   double lengths[TIMED], end = cli_now() + seconds;
   size_t frames = 0;
   while (!app->quitting && !cli_interrupted() && (!seconds || cli_now() < end)) {
@@ -120,7 +121,7 @@ static tn_status run(window *w, view_app *app, double seconds, tn_error *error) 
     lengths[frames++ % TIMED] = cli_now() - start;
     if (start + BETWEEN_FRAMES > cli_now()) SDL_Delay((Uint32)SDL_max(1000 * (start + BETWEEN_FRAMES - cli_now()), 0));
     SDL_Event event;
-    bool more = SDL_WaitEventTimeout(&event, seconds ? 0 : wait);
+    bool more = SDL_WaitEventTimeout(&event, seconds ? 0 : wait < 0 ? AN_HOUR : wait);
     while (more) more = !handle(w, app, &event) && SDL_PollEvent(&event);
   }
   if (!seconds || !frames) return TN_OK;

@@ -1,5 +1,6 @@
 """A batch as one learner sees it. Every other seat is played by an opponent, between the learner's turns."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +29,7 @@ def host_env(game: Any, batch: int, **settings: Any) -> Env:
             raise TypeError(f"an adapter chooses {name} itself")
     if str(settings.get("device", "cpu")).lower().startswith("cuda"):
         raise ValueError("these interfaces pass NumPy arrays, so they run on the cpu; use simul.make for cuda")
-    return Env(game, batch, auto_reset=False, **settings)
+    return Env(game, batch, auto_reset=False, **{"seed": secrets.randbits(63)} | settings)
 
 
 def as_space_wants(observation: Any) -> Any:
