@@ -29,7 +29,8 @@ def host_env(game: Any, batch: int, **settings: Any) -> Env:
             raise TypeError(f"an adapter chooses {name} itself")
     if str(settings.get("device", "cpu")).lower().startswith("cuda"):
         raise ValueError("these interfaces pass NumPy arrays, so they run on the cpu; use simul.make for cuda")
-    return Env(game, batch, auto_reset=False, **{"seed": secrets.randbits(63)} | settings)
+    settings.setdefault("seed", secrets.randbits(63))
+    return Env(game, batch, auto_reset=False, **settings)
 
 
 def as_space_wants(observation: Any) -> Any:
