@@ -3,10 +3,15 @@
 
 #include <math.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, FIRST_CACHE_BYTES = 32 << 10, LINES_TO_STREAM = 4 };
 
 static double cells_of(const tn_node *node, tn_lengths lengths, bool per_item) {
   return (double)tn_resolved_cells(lengths, node->shape) * (per_item ? (double)lengths.batch : 1);
+}
+
+static bool is_large_local(const tn_code *code, const tn_instruction *x) {
+  const tn_memory *memory = &code->memories[x->memory];
+  return memory->kind == TN_MEMORY_LOCAL && memory->count * code->lanes * code->lane_bits / 8 > FIRST_CACHE_BYTES;
 }
 
 /* In multiply-adds of whole vectors. Most uniform arithmetic becomes part of an address, or runs beside the vectors. */
@@ -22,7 +27,7 @@ static double weight_of(const tn_code *code, const tn_instruction *x) {
   case TN_LANE_VARIABLE:
   case TN_LANE_READ:
   case TN_LANE_ASSIGN: return 0;
-  case TN_LANE_LOAD: return strided ? fmax(each, 6.0 * code->lanes) : 0.5;
+  case TN_LANE_LOAD: return strided ? fmax(each, 6.0 * code->lanes) : is_large_local(code, x) ? 3 : 0.5;
   case TN_LANE_STORE: return strided ? 4.0 * code->lanes : 2;
   case TN_LANE_GATHER: return each;
   case TN_LANE_SCATTER: return code->wide ? code->lanes : 4.0 * code->lanes;
@@ -64,7 +69,8 @@ static void count_bytes(tn_demand *demand, const tn_kernel *kernel, const tn_cod
   }
 }
 
-/* An index that is the same along a row makes one jump for the row. */
+/* An index that is the same along a row jumps to the row's first few lines, and the rest follow as a stream. What is
+ * written meanwhile crowds the table out of the cache. */
 static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node *node, tn_lengths lengths) {
   bool reads = node->op == TN_OP_TAKE || node->op == TN_OP_PICK;
   if (!reads && node->op != TN_OP_SEGMENTS) return;
@@ -72,11 +78,13 @@ static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node 
   int axis = node->op == TN_OP_PICK ? (int)node->data[0] : 0;
   double jumps = cells_of(index, lengths, node->per_item),
          entries = (double)tn_resolve(lengths, table->shape.extent[axis]);
-  double row = (double)tn_span(table->shape, axis + 1, table->shape.rank),
-         bytes = entries * row * tn_type_bytes(table->type);
+  double row = (double)tn_span(table->shape, axis + 1, table->shape.rank), size = tn_type_bytes(table->type),
+         bytes = entries * row * size, lines = 1 + (row - 1) * size / CACHE_LINE;
   if (node->op == TN_OP_PICK && index->op == TN_OP_VIEW) jumps /= row;
   if (node->op == TN_OP_SEGMENTS) bytes /= (double)node->data[1];
-  double far = fmax(0, 1 - TN_CACHE_BYTES / bytes), near = fmin(1, TN_NEAR_BYTES / bytes);
+  if (node->op != TN_OP_PICK || index->op == TN_OP_VIEW) jumps *= fmin(lines, LINES_TO_STREAM);
+  double crowded = bytes * (1 + row * size / (lines * CACHE_LINE));
+  double far = fmax(0, 1 - TN_CACHE_BYTES / 2.0 / crowded), near = fmin(1, TN_NEAR_BYTES / 2.0 / bytes);
   demand->memory_jumps += jumps * far;
   demand->cache_jumps += jumps * (1 - far - near);
 }
@@ -100,5 +108,5 @@ double tn_seconds_for(tn_demand demand, const tn_rates *rates, int threads, doub
   double jumping = demand.cache_jumps / rates->cache_jumps + demand.memory_jumps / rates->memory_jumps;
   double computing = demand.operations / rates->operations,
          idle = demand.units && demand.units < threads ? threads / demand.units : 1;
-  return 1 / rates->launches + idle * sqrt(computing * computing + streaming * streaming + jumping * jumping);
+  return 1 / rates->launches + idle * hypot(computing, streaming + jumping);
 }

@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <simul/functions.h>
 
-enum { FROM, TO, FAR_CELLS = 24 << 20, CACHED_CELLS = 1 << 20, JUMPS = 1 << 20, SIDE = 384, LEAST_RUNS = 3 };
+enum { FROM, TO, FAR_CELLS = 24 << 20, CACHED_CELLS = 1 << 20, JUMPS = 4 << 20, SIDE = 384, LEAST_RUNS = 3 };
 
 static const double patience_for_rates = 0.04;
 
