@@ -49,7 +49,8 @@ static tn_status list_for_choosing(sim_batch *batch, int64_t count, sim_call *ca
 
 tn_status sim_batch_sample_logits(sim_batch *batch, const float *logits, int32_t *actions, tn_error *error) {
   int64_t size = batch->store.size, width = info_of(batch)->actions;
-  bool listing = sim_chooses_from_list(info_of(batch)), cached = !listing && tn_device_is_host(batch->runner.device);
+  bool listing = sim_chooses_from_list(&batch->runner.game->facts),
+       cached = !listing && tn_device_is_host(batch->runner.device);
   int64_t part =
       SIM_LEAST(size, (cached ? CACHED_AT_ONCE * tn_device_threads(batch->runner.device) : LISTED_AT_ONCE) / width);
   if (size && (!logits || !actions))

@@ -124,6 +124,8 @@ void sim_grid_print(const sim_facts *facts, const void *position, FILE *file);
 void sim_grid_draw(const sim_facts *facts, const void *position, FILE *file);
 
 /* symmetry.c */
+/* In one plane of the observation, under either layout. */
+int sim_observed_cells(const sim_facts *facts);
 tn_status sim_map_actions(sim_game *game, const sim_rules *rules, tn_error *error);
 
 /* transfer.c */

@@ -33,6 +33,8 @@ static plane observed_plane(const sim_facts *facts, int *run) {
   return plane_of(shape);
 }
 
+int sim_observed_cells(const sim_facts *facts) { return observed_plane(facts, &(int){}).cells; }
+
 static int turn_of(const sim_game *game, int symmetry) {
   return symmetry > 0 && symmetry < game->facts.info.symmetry_count ? game->facts.setup.symmetries[symmetry - 1] : 0;
 }

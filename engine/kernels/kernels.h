@@ -75,8 +75,8 @@ enum {
   SIM_LIST_CHOSEN
 };
 
-/* Listing the legal actions first pays only where there are many others. */
-static inline bool sim_chooses_from_list(const sim_game_info *info) { return info->actions > 512; }
+/* Whether SIM_CHOOSE reads what SIM_LIST wrote, rather than the masks (lists.c). */
+bool sim_chooses_from_list(const sim_facts *facts);
 
 /* What SIM_BEGIN does to the slots in the mask. All but the first give a slot its next game number. */
 typedef enum sim_mode { SIM_FIRST_GAME, SIM_NEXT_GAME, SIM_FROM_POSITION, SIM_FROM_FORK } sim_mode;

@@ -7,6 +7,14 @@
 #include <simul/functions.h>
 #include <simul/ragged.h>
 
+enum { MOST_UNROLLED = 96, MOST_UNROLLED_ON_GPU = 72 };
+
+/* Listing pays where few of the actions are legal, as when there are more of them than cells to play on. The two ways
+ * round differently, so the choice cannot depend on the positions. */
+bool sim_chooses_from_list(const sim_facts *facts) {
+  return facts->info.actions > MOST_UNROLLED && facts->info.actions > sim_observed_cells(facts) + 1;
+}
+
 void sim_build_list(sim_slot *slot) {
   int words = (slot->game->facts.info.actions + 63) / 64;
   tn_ragged legal =
@@ -40,6 +48,6 @@ static void choose_from_list(tn_graph *graph, int actions) {
 
 void sim_build_choose(sim_slot *slot) {
   const sim_game_info *info = &slot->game->facts.info;
-  if (sim_chooses_from_list(info)) choose_from_list(slot->graph, info->actions);
-  else choose_by_mask(slot->graph, info->actions, slot->for_gpu ? 72 : 96);
+  if (sim_chooses_from_list(&slot->game->facts)) choose_from_list(slot->graph, info->actions);
+  else choose_by_mask(slot->graph, info->actions, slot->for_gpu ? MOST_UNROLLED_ON_GPU : MOST_UNROLLED);
 }

@@ -20,6 +20,27 @@ Test(logits, legal_actions_are_drawn_by_their_softmax) {
   table_close(&t);
 }
 
+/* Go's actions are masked, and those of checkers are listed. */
+Test(logits, games_with_many_actions_draw_by_the_softmax_too) {
+  enum { GAMES = 8000 };
+  for (const char *const *spec = (const char *const[]){"go", "checkers", NULL}; *spec; spec++) {
+    table t = table_open(*spec, (sim_batch_options){GAMES});
+    int actions = t.info->actions, favourite = 0, others = -1, drawn = 0;
+    for (int action = 0; action < actions; action++)
+      if (t.legal[action]) favourite = action, others++;
+    float *logits = zeroed((size_t)GAMES * (size_t)actions, sizeof(float));
+    for (int slot = 0; slot < GAMES; slot++) logits[slot * actions + favourite] = logf(3.0F * (float)others);
+    assert_ok(sim_batch_sample_logits(t.batch, logits, t.actions, &last_error));
+    for (int slot = 0; slot < GAMES; slot++) {
+      cr_assert(t.actions[slot] >= 0 && t.legal[t.actions[slot]]);
+      drawn += t.actions[slot] == favourite;
+    }
+    cr_assert_float_eq((double)drawn / GAMES, 0.75, 0.02, "in %s", *spec);
+    free(logits);
+    table_close(&t);
+  }
+}
+
 /* Chess has so many actions that the larger batch is sampled in parts. */
 Test(logits, a_game_draws_the_same_in_any_batch) {
   enum { GAMES = 3700, FIRST = 3580, ACTIONS = 4672 };

@@ -1,5 +1,6 @@
-/* Env.step's usual case, as a function that Python calls directly: ctypes would take longer than a small step does.
- * What it needs of CPython is in the stable ABI of 3.11, and is declared here so that one wheel serves every Python. */
+/* The usual cases of Env.step and Env.sample, as functions that Python calls directly: ctypes would take longer than a
+ * small step does. What this needs of CPython is in the stable ABI of 3.11, and is declared here so that one wheel
+ * serves every Python. */
 #include <simul/engine.h>
 
 #include <string.h>
@@ -62,9 +63,22 @@ static object *step(object *self, object *const *arguments, ssize_t count) {
   return PyLong_FromLong(status);
 }
 
-object *sim_stepper(void);
+/* Takes a new array for the actions, and the addresses of the batch and an error. */
+static object *sample(object *self, object *const *arguments, ssize_t count) {
+  buffer view;
+  if (PyObject_GetBuffer(arguments[0], &view, CONTIGUOUS_WITH_FORMAT)) return NULL;
+  sim_batch *batch = PyLong_AsVoidPtr(arguments[1]);
+  tn_error *error = PyLong_AsVoidPtr(arguments[2]);
+  void *state = PyEval_SaveThread();
+  tn_status status = sim_batch_sample(batch, view.memory, error);
+  PyEval_RestoreThread(state);
+  PyBuffer_Release(&view);
+  return PyLong_FromLong(status);
+}
 
-object *sim_stepper(void) {
-  static const method definition = {"step", step, FAST_CALL};
-  return PyCFunction_NewEx(&definition, NULL, NULL);
+object *sim_stepper(int which);
+
+object *sim_stepper(int which) {
+  static const method definitions[] = {{"step", step, FAST_CALL}, {"sample", sample, FAST_CALL}};
+  return PyCFunction_NewEx(&definitions[which], NULL, NULL);
 }

@@ -78,6 +78,8 @@ typedef struct view_table {
 
 typedef struct view_app {
   const cli_request *request;
+
+  /* Of the open game. All up to `at_table` is zeroed when another replaces it. */
   const sim_game *game;
   sim_game *own_game; /* of a file that was dropped */
   const sim_game_info *info;
@@ -91,6 +93,7 @@ typedef struct view_app {
   view_shelf shelf;
   view_thinker thinker;
   view_table table;
+
   bool at_table, paused, helping, light, quitting;
   int speed, columns;
   int64_t top_row;

@@ -15,7 +15,7 @@ from ._picture import Board
 from .game import Game, as_game
 from .records import Records
 
-STEP = ctypes.PYFUNCTYPE(ctypes.py_object)(("sim_stepper", load("stepper")))()
+STEP, SAMPLE = map(ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_int)(("sim_stepper", load("stepper"))), range(2))
 NOT_PLAIN = -1
 
 
@@ -172,6 +172,12 @@ class Env(Guarded):
 
     def sample(self, logits: Any = None) -> Any:
         """A legal action for each slot: uniformly, or by the softmax of float32 logits. Without one, it is -1."""
+        if logits is None and not self._place.converts:
+            actions, (batch, _, error) = np.empty(self._size, np.int32), self._addresses
+            with self.lock:
+                if SAMPLE(actions, batch, error):
+                    raise exception(self._error)
+            return actions
         actions = self._place.empty((self._size,), "int32")
         weights = None if logits is None else self._input("logits", logits, "float32", self._game.actions)
         with self.lock:
