@@ -6,6 +6,7 @@ python tools/bench/data.py [GAME...]
 
 import io
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -21,7 +22,7 @@ from tables import Column, Row, Table, millions, three_figures, times
 import simul
 
 GAMES = ["connect_four", "othello", "go:size=9", "go", "chess", "shogi", "backgammon", "2048"]
-BATCH, SECONDS = 4096, 2
+BATCH, SECONDS, TURNS = 4096, 2, 3
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -42,38 +43,44 @@ def disk_speed(folder: Path) -> float:
     return 8 * len(block) / seconds_of(write)
 
 
-def loading_rate(game: str, games: int, folder: Path) -> float:
+def loading_rate(folder: Path) -> float:
     """Over a whole epoch, so that reading the shards counts as much as it should."""
-    simul.run(game, games, out=folder)
-    next(iter(simul.Dataset(simul.play(game, 1), batch=BATCH)))
     start = perf_counter()
     return sum(len(minibatch.action) for minibatch in simul.Dataset(folder, batch=BATCH)) / (perf_counter() - start)
 
 
 def measure(game: str, folder: Path) -> Row:
-    simul.play(game, 1)
+    """Each job has the best of its turns."""
+    next(iter(simul.Dataset(simul.play(game, 1), batch=BATCH)))
     trial = simul.run(game, 20_000)
     games = int(trial.games * SECONDS / trial.seconds)
-    plain, recorded = simul.run(game, games), simul.run(game, games, out=folder / "data")
-    size = sum(path.stat().st_size for path in (folder / "data").iterdir())
-    loading = loading_rate(game, games // 10, folder / "epoch")
+    simul.run(game, games // 10, out=folder / "epoch")
+    plain, recording, loading, stepping = inf, inf, 0.0, 0.0
+    for _ in range(TURNS):
+        plain = min(plain, simul.run(game, games).seconds)
+        recorded = simul.run(game, games, out=folder / "data")
+        recording = min(recording, recorded.seconds)
+        size = sum(path.stat().st_size for path in (folder / "data").iterdir())
+        shutil.rmtree(folder / "data")
+        loading = max(loading, loading_rate(folder / "epoch"))
+        stepping = max(stepping, steps_per_second(game, BATCH, 0, SECONDS / 2))
     return {
         "game": game,
-        "recording": recorded.steps / recorded.seconds,
-        "of_plain": plain.seconds / recorded.seconds,
-        "of_disk": size / recorded.seconds / disk_speed(folder),
+        "recording": recorded.steps / recording,
+        "of_plain": plain / recording,
+        "of_disk": size / recording / disk_speed(folder),
         "bytes": size / recorded.steps,
         "loading": loading,
-        "of_stepping": loading / steps_per_second(game, BATCH, 0, SECONDS / 2),
+        "of_stepping": loading / stepping,
     }
 
 
 def compare_import(folder: Path) -> str:
-    """On random games, cut to the length of people's. Each has the best of three turns."""
+    """On random games, cut to the length of people's. Each has the best of its turns."""
     text = simul.play("chess", 1000, max_plies=80).text("pgn")
     (folder / "games.pgn").write_text(text * 20)
     steps, ours, theirs = simul.Records.parse("chess", folder / "games.pgn").steps, inf, inf
-    for _ in range(3):
+    for _ in range(TURNS):
         games = iter(partial(chess.pgn.read_game, io.StringIO(text)), None)
         theirs = min(theirs, 20 * seconds_of(partial(list, games)))
         ours = min(ours, seconds_of(lambda: simul.Records.parse("chess", folder / "games.pgn")))
