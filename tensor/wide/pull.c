@@ -156,22 +156,38 @@ static tn_lanes pull_across(tn_puller *w, const tn_node *node, tn_points *points
   return tn_pull(w, node->operands[0], &from);
 }
 
-/* Asks for the same part of the row that a later index will take. */
-static void prefetch_rows(tn_puller *w, const tn_node *node, const tn_points *where, const tn_points *from) {
-  enum { AHEAD = 24 };
-  const tn_node *table = tn_operand(w->graph, node, 0);
-  tn_shape indices = tn_operand(w->graph, node, 1)->shape;
-  if (node->op != TN_OP_TAKE || indices.rank != 1 || !is_far(table) || tn_layout_of(table) != TN_SHARED ||
-      tn_point_varies(w, where->at))
-    return;
-  tn_point later = *where->at;
-  later.at[0] = tn_at_sum(w, later.at[0], tn_at_constant(w, AHEAD), 1);
-  tn_require(w, &later, tn_at_below(w, later.at[0], indices.extent[0]));
-  tn_lane index = tn_pull_one(w, node->operands[1], later);
+/* Asks for the same part of the row that a later index will take. `place` is that of a uniform index. */
+static void prefetch_row(tn_puller *w, const tn_node *node, tn_point place, const tn_points *from) {
+  enum { AHEAD = 32 };
+  place.at[0] = tn_at_sum(w, place.at[0], tn_at_constant(w, AHEAD), 1);
+  tn_require(w, &place, tn_at_below(w, place.at[0], tn_operand(w->graph, node, 1)->shape.extent[0]));
+  tn_lane index = tn_pull_one(w, node->operands[1], place);
   EACH_POINT (i, from) {
     tn_point cell = from->at[i];
     cell.at[0] = tn_at_value(w, index, 1);
-    tn_prefetch(w, tn_address_of(w, table, &cell), 0);
+    tn_prefetch(w, tn_address_of(w, tn_operand(w->graph, node, 0), &cell), 0);
+  }
+}
+
+/* Where each lane has an index of its own, asking pays only for a table that is known to outgrow the cache. */
+static void prefetch_rows(tn_puller *w, const tn_node *node, const tn_points *where, const tn_points *from) {
+  const tn_node *table = tn_operand(w->graph, node, 0), *indices = tn_operand(w->graph, node, 1);
+  if (node->op != TN_OP_TAKE || indices->shape.rank != 1 || !is_far(table) || tn_layout_of(table) != TN_SHARED) return;
+  if (!tn_point_varies(w, where->at)) {
+    prefetch_row(w, node, *where->at, from);
+    return;
+  }
+  if (table->shape.rank > 1 || tn_has_any_length(table->shape) || tn_item_bytes(table) <= TN_CACHE_BYTES ||
+      indices->per_item || w->graph->count > TN_FEW_NODES)
+    return;
+  EACH_POINT (i, where) {
+    const tn_coordinate *all = where->at[i].at;
+    for (int lane = 0; !all->scattered && lane < w->code->lanes; lane++) {
+      tn_point one = {.inside = where->at[i].inside, .lanes = tn_code_truth(w->code, true)};
+      one.at[0] =
+          tn_at_sum(w, (tn_coordinate){.multiple = all->multiple, all->base}, tn_at_constant(w, all->fixed[lane]), 1);
+      prefetch_row(w, node, one, &(tn_points){1, &(tn_point){.inside = one.inside, one.lanes}});
+    }
   }
 }
 
