@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { CACHE_LINE = 64, FIRST_CACHE_BYTES = 32 << 10, LINES_TO_STREAM = 4 };
+enum { CACHE_LINE = 64, FIRST_CACHE_BYTES = 32 << 10, LINES_TO_STREAM = 4, SURPRISE_WEIGHT = 30 };
 
 static double cells_of(const tn_node *node, tn_lengths lengths, bool per_item) {
   return (double)tn_resolved_cells(lengths, node->shape) * (per_item ? (double)lengths.batch : 1);
@@ -37,6 +37,13 @@ static double weight_of(const tn_code *code, const tn_instruction *x) {
   case TN_LANE_CONTINUE_IF: return 1;
   default: return x->varying ? 1 : 0.15;
   }
+}
+
+/* How often an inner loop ends at a place that the data decide, which a CPU guesses wrongly. */
+static double surprises(const tn_code *code, const double *times, const tn_instruction *x) {
+  if (x->op != TN_LANE_CONTINUE_IF || !code->vectors) return 0;
+  tn_lane outer = code->at[x->scope].scope;
+  return outer && !tn_code_is_constant(code, code->at[x->operands[0]].operands[1]) ? times[outer] : 0;
 }
 
 /* The bytes of cache lines that the code touches in a port's memory, if no two accesses share one. */
@@ -94,7 +101,9 @@ tn_demand tn_demand_of(const tn_kernel *kernel, const tn_code *code, tn_lengths 
   double passes = kernel->wide ? demand.units : ceil(demand.units / code->items);
   const double *times = tn_code_times(code);
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++)
-    if (x->live) demand.operations += passes * times[x - code->at] * weight_of(code, x);
+    if (x->live)
+      demand.operations +=
+          passes * (times[x - code->at] * weight_of(code, x) + SURPRISE_WEIGHT * surprises(code, times, x));
   count_bytes(&demand, kernel, code, lengths, passes);
   for (int id = 1; id < kernel->graph->count; id++)
     count_jumps(&demand, kernel->graph, &kernel->graph->nodes[id], lengths);
