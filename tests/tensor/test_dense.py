@@ -148,6 +148,15 @@ def test_gathers_and_scatters_along_any_axis(t):
 
 
 @on_every_device
+def test_a_gather_from_a_table_larger_than_the_cache(t):
+    table = np.arange(7_000_000, dtype=np.int32)[::-1].copy()
+    x = t.read(table)
+    for count in (5, 33, 1000):
+        index = t.random.integers(0, len(table), count, np.int32)
+        t.expect(t.gather(x, t.read(index), 0), table[index])
+
+
+@on_every_device
 def test_views_and_assignment_through_them(t):
     for _ in range(10):
         shape = t.shape(3)
