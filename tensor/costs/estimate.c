@@ -77,7 +77,7 @@ static void count_bytes(tn_demand *demand, const tn_kernel *kernel, const tn_cod
 }
 
 /* An index that is the same along a row jumps to the row's first few lines, and the rest follow as a stream. What is
- * written meanwhile crowds the table out of the cache. */
+ * written meanwhile crowds the table, which can count on only half of each cache. */
 static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node *node, tn_lengths lengths) {
   bool reads = node->op == TN_OP_TAKE || node->op == TN_OP_PICK;
   if (!reads && node->op != TN_OP_SEGMENTS) return;
@@ -87,9 +87,9 @@ static void count_jumps(tn_demand *demand, const tn_graph *graph, const tn_node 
          entries = (double)tn_resolve(lengths, table->shape.extent[axis]);
   double row = (double)tn_span(table->shape, axis + 1, table->shape.rank), size = tn_type_bytes(table->type),
          bytes = entries * row * size, lines = 1 + (row - 1) * size / CACHE_LINE;
-  if (node->op == TN_OP_PICK && index->op == TN_OP_VIEW) jumps /= row;
+  if (node->op != TN_OP_PICK) jumps *= fmin(lines, LINES_TO_STREAM);
+  else if (index->op == TN_OP_VIEW) jumps *= fmin(lines, LINES_TO_STREAM) / row;
   if (node->op == TN_OP_SEGMENTS) bytes /= (double)node->data[1];
-  if (node->op != TN_OP_PICK || index->op == TN_OP_VIEW) jumps *= fmin(lines, LINES_TO_STREAM);
   double crowded = bytes * (1 + row * size / (lines * CACHE_LINE));
   double far = fmax(0, 1 - TN_CACHE_BYTES / 2.0 / crowded), near = fmin(1, TN_NEAR_BYTES / 2.0 / bytes);
   demand->memory_jumps += jumps * far;
