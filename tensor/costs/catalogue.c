@@ -102,7 +102,7 @@ static const struct {
       "On a CPU, each index waits for its cache line once the source outgrows the caches."},
      take},
     {{"gather", "gather gather_along", ALIKE("k", "k / 1024"),
-      "As take, after a pass that checks the indices. A GPU is waited for."},
+      "As take. A CPU checks the indices as it goes; a GPU does so first, and is waited for."},
      gather},
     {{"scatter", "scatter", "n + k", "n + k", "n + k log n", "n + k", "As segment_reduce."}, scatter},
     {{"segment_reduce", "segment_reduce scatter_reduce", "n + r", "r + n / 4", "r + n log r", "r + n",
@@ -114,7 +114,7 @@ static const struct {
       "Contiguous i32 offsets are used where they lie, after a pass that checks them. A GPU is waited for."},
      from_offsets},
     {{"ragged_from_ids", "ragged_from_ids sorted_segment_reduce", ALIKE("n + r", "r"),
-      "Two passes over the ids, one of them a check, find the ends. The reduction is then the very kernel of "
+      "On a CPU, one pass over the ids checks them and finds the ends. The reduction is then the very kernel of "
       "ragged_reduce."},
      from_ids},
     {{"ragged_from_mask", "ragged_from_mask ragged_from_bits", ALIKE("n + r", "n"),

@@ -38,6 +38,7 @@ static void describe_kernel(const job *j, const tn_schedule *schedule, const tn_
   if (j->question.timed) fprintf(text, " %11.3f", 1e3 * seconds);
   fprintf(text, "  %s %s, %s:%d\n", tn_ops[root->op].name, tn_label_of(root->type, root->shape).text, root->site.file,
           root->site.line);
+  if (kernel->watching) fprintf(text, "%16s  checks its indices as it goes\n", "");
   if (kernel->copied) fprintf(text, "%16s  is a copy, because %s\n", "", kernel->copied);
 }
 
@@ -98,7 +99,8 @@ static void explain(void *context) {
     fprintf(text, "%-16s  %-13s %13s %14s %14s%s  computes\n", "kernel", "writes", "operations", "bytes read",
             "bytes written", j->question.timed ? "          ms" : "");
   for (int i = 0; i < schedule->kernel_count; i++)
-    explain_kernel(j, schedule, &schedule->kernels[i], lengths, footprint);
+    if (layout.runs[i] == TN_AFTER_ALARM) j->report->kernels--;
+    else explain_kernel(j, schedule, &schedule->kernels[i], lengths, footprint);
   for (int i = 0; text && i < schedule->remark_count; i++) describe_choice(text, &schedule->remarks[i]);
   if (text) fprintf(text, "Temporaries take %llu bytes at their peak.\n", (unsigned long long)j->report->peak_bytes);
 }

@@ -90,10 +90,18 @@ static bool select_extreme(const emitter *e, const tn_instruction *x) {
 
 static char kind_of(const tn_instruction *x) { return (char)(x->doubled ? 'd' : x->varying ? 'v' : 's'); }
 
-/* How many lanes a store fills, if those are always the first few of a whole vector. */
+/* The condition that is the same in every lane, if an access's mask has one beside its lanes. */
+static tn_lane uniform_part(const tn_code *code, const tn_instruction *x) {
+  const tn_instruction *mask = &code->at[x->operands[1]];
+  return mask->op == TN_LANE_AND && !code->at[mask->operands[1]].varying ? mask->operands[1] : 0;
+}
+
+/* How many lanes an access touches, if those are always the first few of a whole vector, or for a load else none. */
 static int leading_lanes(const tn_code *code, const tn_instruction *x) {
   const tn_instruction *mask = &code->at[x->operands[1]];
-  bool leading = code->wide && code->vectors && x->op == TN_LANE_STORE && x->number * 8 == (uint64_t)code->lane_bits &&
+  if (x->op == TN_LANE_LOAD && uniform_part(code, x)) mask = &code->at[mask->operands[0]];
+  bool adjacent = x->op == TN_LANE_STORE || x->op == TN_LANE_LOAD;
+  bool leading = code->wide && code->vectors && adjacent && x->number * 8 == (uint64_t)code->lane_bits &&
                  x->size * 8 == code->lane_bits && mask->op == TN_LANE_LT_SMALL &&
                  code->at[mask->operands[0]].op == TN_LANE_INDEX && tn_code_is_constant(code, mask->operands[1]) &&
                  code->at[mask->operands[1]].number < (uint64_t)code->lanes;
@@ -110,6 +118,7 @@ static const char *manner_of(const tn_code *code, const tn_instruction *x) {
 
 static void access(const emitter *e, const tn_instruction *x) {
   int leading = leading_lanes(e->code, x);
+  if (leading && uniform_part(e->code, x)) surround(e, "!", uniform_part(e->code, x), false, " ? v_splat(0) : ");
   PRINT("%c_%s%s((u8 *)memory%d + ", kind_of(x), tn_lane_ops[x->op].function, manner_of(e->code, x), x->memory);
   if (e->copy && e->code->memories[x->memory].kind == TN_MEMORY_LOCAL)
     PRINT("sizeof memory%d / %d * %d + ", x->memory, e->code->copies, e->copy);
@@ -162,6 +171,7 @@ static void expression(emitter *e, const tn_instruction *x) {
   case TN_LANE_READ: surround(e, x->real ? "v_as_word(" : "", x->operands[0], x->varying, x->real ? ")" : ""); break;
   case TN_LANE_LOAD:
   case TN_LANE_GATHER: access(e, x); break;
+  case TN_LANE_BITS: surround(e, "m_bits(", x->operands[0], true, ")"); break;
   case TN_LANE_LEAD: surround(e, "v_lead(", x->operands[0], true, ")"); break;
   case TN_LANE_SHUFFLE: shuffle(e, x); break;
   default:

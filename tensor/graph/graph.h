@@ -67,7 +67,7 @@ enum {
   X(SPARSE, "sparse_matmul", TN_WIDE)                /* ends, x, columns, weights */                                 \
   X(PLACE, "place", TN_WIDE | TN_STORED)             /* values, the cells that they go to; equal where those are */  \
   X(SEGMENTS, "segment_reduce", TN_WIDE | TN_STORED) /* values, ids {operation, tables} */                           \
-  X(ENDS, "ragged_from_ids", TN_WIDE | TN_STORED)    /* ids that are known to be in order and in range */            \
+  X(ENDS, "ragged_from_ids", TN_WIDE | TN_STORED)    /* ids, which are checked */                                    \
   X(RESCUE, "rescue", TN_WIDE)                       /* x, what replaces it where it is not finite */                \
   X(KEEP, "keep", TN_WIDE | TN_STORED)               /* x */                                                         \
   X(CHECK, "check", 0)                               /* x, its first bad entry or -1 {tn_fault} */                   \

@@ -75,6 +75,8 @@ enum {
   X(END, end, 0, 0)                            /* the end of this call's items */                                \
   X(INDEX, index, 0, 0)                        /* 0, 1, 2... across the lanes */                                 \
   X(ANY, any, 1, TN_LANE_MASK)                 /* mask: whether any lane is set */                               \
+  X(BITS, bits, 1, 0)                          /* mask: a bit for each lane */                                   \
+  X(LOWEST, lowest, 1, 0)                      /* uniform word, not zero: the place of its lowest bit */         \
   X(LEAD, lead, 1, 0)                          /* word: its first lane */                                        \
   X(SHUFFLE, shuffle, 2, TN_LANE_PURE)         /* words {keep, flip and pick, a byte each}: see tn_shuffle() */  \
   X(JOIN, join, 2, TN_LANE_PURE)               /* low, high: a doubled value */                                  \

@@ -22,6 +22,7 @@ struct tn_program {
   tn_signature signature;
   tn_layout_plan layout;
   reserve temporaries, zeros, verdicts;
+  bool watches; /* some kernel does */
 };
 
 static void list_kernels(tn_program *program) {
@@ -31,6 +32,7 @@ static void list_kernels(tn_program *program) {
   for (int i = 0; i < schedule->kernel_count; i++) {
     const tn_kernel *kernel = &schedule->kernels[i];
     int *as = &program->loaded_as[i];
+    program->watches |= kernel->watching != 0;
     while (*as < program->loaded_count &&
            memcmp(&program->loaded[*as].kernel->key, &kernel->key, sizeof kernel->key) != 0)
       ++*as;
@@ -145,10 +147,22 @@ static tn_status launch(tn_program *program, int index, tn_lengths lengths, cons
     own[port] = bound_to(program, kernel->bindings[port], lengths, arguments);
   if (kernel->wide)
     own[TN_TARGET_PORT].value = tn_buffer_bytes(&program->schedule->buffers[kernel->target], lengths) > TN_CACHE_BYTES;
+  if (kernel->watching) *(int32_t *)program->verdicts.memory = 0;
   if (tn_units_of(kernel, lengths))
     TN_TRY(program->device->backend.launch(program->device, &program->loaded[program->loaded_as[index]], lengths,
                                            kernel->bindings ? own : arguments, error));
   return hear_verdict(program, kernel->target, error);
+}
+
+/* Leaves out the checks that later kernels watch for, and says whether all went well. Kernels watch only on a CPU. */
+static bool run_watched(tn_program *program, tn_lengths lengths, const tn_argument *arguments) {
+  const tn_schedule *schedule = program->schedule;
+  const int32_t *alarm = (const int32_t *)program->verdicts.memory;
+  for (int i = 0; i < schedule->kernel_count; i++) {
+    if (program->layout.runs[i] != TN_ALWAYS) continue;
+    if (launch(program, i, lengths, arguments, NULL) || (schedule->kernels[i].watching && *alarm)) return false;
+  }
+  return true;
 }
 
 tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *arguments, tn_error *error) {
@@ -159,6 +173,7 @@ tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *argument
   if (!program->device->target) return tn_interpret(schedule->graph, TN_CPU_TILE, lengths, arguments, error);
   if (schedule->kernel_count == 1 && !schedule->kernels->bindings) return launch(program, 0, lengths, arguments, error);
   TN_TRY(reserve_memory(program, lengths, arguments, error));
+  if (program->watches && run_watched(program, lengths, arguments)) return TN_OK;
   for (int i = 0; i < schedule->kernel_count; i++)
     if (program->layout.runs[i]) TN_TRY(launch(program, i, lengths, arguments, error));
   return TN_OK;

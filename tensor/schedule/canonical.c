@@ -7,6 +7,7 @@ typedef struct rewriting {
   bool threads; /* each lane is a thread */
   const bool *rerolled;
   int free_port;
+  int *verdicts; /* the port of each CHECK, where kernels can watch for its faults; otherwise NULL */
   tn_node *remarks;
   int remark_count;
 } rewriting;
@@ -33,13 +34,14 @@ static bool is_taken(const tn_graph *graph, int port) {
 }
 
 /* Ports rise with the nodes, so a check is made before any that rests on it. */
-static void add_verdict(tn_graph *to, const tn_node *check, rewriting *r) {
+static void add_verdict(tn_graph *to, int id, const tn_node *check, rewriting *r) {
   while (r->free_port < TN_MAX_PORTS && is_taken(r->from, r->free_port)) r->free_port++;
   if (r->free_port == TN_MAX_PORTS) {
     tn_reject(to, check->site, "a graph has at most %d ports and checked indices together", TN_MAX_PORTS);
     return;
   }
   int port = r->free_port++;
+  if (r->verdicts) r->verdicts[id] = port;
   to->ports[port] = tn_make(to, (tn_node){TN_OP_OUTPUT, TN_I32, TN_OPERANDS(check->operands[1]),
                                           TN_DATA((uint64_t)port, TN_VERDICT, check->data[0]), .site = check->site})
                         .node;
@@ -47,9 +49,11 @@ static void add_verdict(tn_graph *to, const tn_node *check, rewriting *r) {
 
 static int rewrite(tn_graph *to, int id, const tn_node *node, void *context) {
   rewriting *r = context;
+  int check = r->verdicts ? tn_check_before(r->from, &r->from->nodes[id]) : 0;
+  if (check) return tn_make_watching(to, *node, r->verdicts[check]);
   switch (node->op) {
   case TN_OP_CONCAT: return r->rerolled && r->rerolled[id] ? tn_reroll(node->site, tn_make(to, *node)).node : 0;
-  case TN_OP_CHECK: add_verdict(to, node, r); return node->operands[0];
+  case TN_OP_CHECK: add_verdict(to, id, node, r); return node->operands[0];
   case TN_OP_REMARK: r->remarks[r->remark_count++] = *node; return node->operands[0];
   case TN_OP_SEGMENTS: return r->threads ? tn_segments_by_sorting(to, node).node : 0;
   case TN_OP_ENDS:
@@ -88,6 +92,7 @@ void tn_make_canonical(tn_arena *arena, tn_schedule *schedule, const tn_graph *g
   int remarks = 0;
   for (int id = 1; id < graph->count; id++) remarks += graph->nodes[id].op == TN_OP_REMARK;
   rewriting r = {graph, machine && !machine->vector_bytes, machine ? find_rerolled(arena, graph) : NULL,
+                 .verdicts = machine && machine->vector_bytes ? TN_NEW(arena, int, graph->count) : NULL,
                  .remarks = TN_NEW(arena, tn_node, remarks)};
   schedule->graph = copy_outputs(arena, copy_outputs(arena, graph, &r), NULL);
   schedule->remarks = r.remarks;

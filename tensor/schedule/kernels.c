@@ -140,6 +140,7 @@ static void add_wide_kernel(tn_scheduler *s, const tn_write *write, bool filling
               (tn_node){TN_OP_OUTPUT, root->type, root->shape, 1 + !!write->ends, .operands = operands, .site = site},
               &write->to);
   end_kernel(&c);
+  tn_set_watch(s->schedule);
 }
 
 /* An item kernel keeps the graph's own ports, and reads stored values on free ones. */

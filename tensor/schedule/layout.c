@@ -9,7 +9,8 @@ enum { ALIGNMENT = 256, UNUSED = -1 };
 typedef struct tn_lodging lodging;
 
 tn_layout_plan tn_new_layout_plan(tn_arena *arena, const tn_schedule *schedule) {
-  return (tn_layout_plan){TN_NEW(arena, bool, schedule->kernel_count), TN_NEW(arena, lodging, schedule->buffer_count)};
+  return (tn_layout_plan){TN_NEW(arena, enum tn_need, schedule->kernel_count),
+                          TN_NEW(arena, lodging, schedule->buffer_count)};
 }
 
 /* The limit leaves room to add up a great many. */
@@ -28,12 +29,20 @@ static bool is_given(const tn_schedule *schedule, const tn_argument *arguments, 
   return buffer < TN_MAX_PORTS && (!arguments || tn_verdict_at(schedule, buffer) || arguments[buffer].data);
 }
 
+static enum tn_need need_of(const tn_schedule *schedule, const tn_kernel *kernel, tn_lengths lengths,
+                            const tn_argument *arguments, const tn_layout_plan *plan) {
+  int watcher = kernel->watcher;
+  if (watcher && plan->runs[watcher] == TN_ALWAYS && tn_units_of(&schedule->kernels[watcher], lengths))
+    return TN_AFTER_ALARM;
+  if (kernel->target == TN_NO_BUFFER || is_given(schedule, arguments, kernel->target)) return TN_ALWAYS;
+  return plan->lodgings[kernel->target].need;
+}
+
 static void find_lives(const tn_schedule *schedule, tn_lengths lengths, const tn_argument *arguments,
                        tn_layout_plan *plan) {
   for (int i = schedule->kernel_count - 1; i >= 0; i--) {
     const tn_kernel *kernel = &schedule->kernels[i];
-    plan->runs[i] = kernel->target == TN_NO_BUFFER || is_given(schedule, arguments, kernel->target) ||
-                    plan->lodgings[kernel->target].first != UNUSED;
+    plan->runs[i] = need_of(schedule, kernel, lengths, arguments, plan);
     for (int port = 0; plan->runs[i] && kernel->bindings && port < kernel->binding_count; port++) {
       int buffer = kernel->bindings[port].buffer;
       if (tn_verdict_at(schedule, buffer)) plan->verdicts = sizeof(int32_t);
@@ -44,7 +53,7 @@ static void find_lives(const tn_schedule *schedule, tn_lengths lengths, const tn
         plan->zeros = bytes > plan->zeros ? bytes : plan->zeros;
       else
         *own = (lodging){UINT64_MAX, (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT, i,
-                         own->first == UNUSED ? i : own->last};
+                         own->first == UNUSED ? i : own->last, own->need > plan->runs[i] ? own->need : plan->runs[i]};
     }
   }
 }
@@ -68,7 +77,7 @@ static uint64_t lowest_free_offset(const lodging *all, int count, const lodging 
 void tn_lay_out(const tn_schedule *schedule, tn_lengths lengths, const tn_argument *arguments, tn_layout_plan *plan) {
   lodging *all = plan->lodgings;
   plan->bytes = plan->zeros = plan->verdicts = 0;
-  for (int i = 0; i < schedule->buffer_count; i++) all[i].first = UNUSED;
+  for (int i = 0; i < schedule->buffer_count; i++) all[i] = (lodging){.first = UNUSED};
   find_lives(schedule, lengths, arguments, plan);
   for (;;) {
     lodging *next = NULL;

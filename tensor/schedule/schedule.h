@@ -18,8 +18,8 @@ enum { TN_ARRAY_CELLS = 32 }; /* more numbers than this, when an item kernel sto
 enum { TN_NEAR_BYTES = 1 << 20, TN_CACHE_BYTES = 24 << 20 };
 
 /* Their ports are numbered afresh, so that the same work is the same kernel wherever it appears. The target's value
- * says whether it is too large for the caches. */
-enum { TN_TARGET_PORT, TN_ANY_PORT, TN_BATCH_PORT, TN_FIRST_SOURCE_PORT };
+ * says whether it is too large for the caches. The alarm is the memory of a port whose value is a length. */
+enum { TN_TARGET_PORT, TN_ANY_PORT, TN_BATCH_PORT, TN_ALARM_PORT = TN_ANY_PORT };
 
 typedef enum tn_form {
   TN_BY_CELLS,    /* each cell is computed where it is stored */
@@ -30,7 +30,7 @@ typedef enum tn_form {
   TN_BY_ENDS,     /* sorted ids are passed over, and each row is given the place where it ends */
 } tn_form;
 
-/* These go through their ids one at a time. */
+/* These go through their ids in order. */
 static inline bool tn_is_scalar_form(tn_form form) { return form == TN_BY_SEGMENTS || form == TN_BY_ENDS; }
 
 enum { TN_DIMENSIONS = 1 + TN_MAX_RANK, TN_NO_DIMENSION = -1 };
@@ -78,6 +78,8 @@ typedef struct tn_kernel {
   int target;          /* the buffer that it writes, or none for the item kernel that writes the remaining outputs */
   const tn_node *root; /* what it computes, in the whole graph */
   const char *copied;  /* why it only copies, if it does */
+  int watching;        /* the node of its graph that raises an alarm at a bad index, if any (watching.c) */
+  int watcher;         /* for a check, the later kernel that does so, if any */
 } tn_kernel;
 
 typedef struct tn_schedule {
@@ -100,11 +102,12 @@ uint64_t tn_item_bytes(const tn_node *port);
 
 /* Which kernels a run needs, and where its temporaries lie in one block of memory. */
 typedef struct tn_layout_plan {
-  bool *runs; /* for each kernel */
+  enum tn_need { TN_NEVER, TN_AFTER_ALARM, TN_ALWAYS } * runs; /* for each kernel */
   struct tn_lodging {
     uint64_t offset, bytes;
     int first, last; /* the kernels that use it; the first is -1 if it needs no lodging */
-  } *lodgings;       /* for each buffer */
+    enum tn_need need;
+  } *lodgings; /* for each buffer */
   uint64_t bytes;
   uint64_t zeros;    /* the bytes that stand in for inputs without memory */
   uint64_t verdicts; /* and those that each check reports in, in its turn */

@@ -34,6 +34,13 @@ void tn_make_canonical(tn_arena *arena, tn_schedule *schedule, const tn_graph *g
 /* Moves a graph that was built in scratch into the arena, and frees it even if it has failed. */
 tn_graph *tn_adopt(tn_arena *arena, tn_graph *built);
 
+/* watching.c: the CHECK of a node's indices, if the node would notice every fault that it finds. */
+int tn_check_before(const tn_graph *graph, const tn_node *node);
+/* Makes such a node, with the port of that check's verdict. */
+int tn_make_watching(tn_graph *graph, tn_node node, int port);
+/* Lets the latest kernel, a wide one, stand in for a check if it can. */
+void tn_set_watch(tn_schedule *schedule);
+
 /* Part of a buffer, counted in cells. */
 typedef struct tn_window {
   bool exists, per_item, packed;

@@ -11,6 +11,10 @@ tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int p
                                                  .varying = true});
 }
 
+tn_lane tn_bits_of(tn_puller *w, tn_lane mask) {
+  return tn_code_share(w->code, (tn_instruction){TN_LANE_BITS, {mask}, .maybe = (1ULL << w->code->lanes) - 1});
+}
+
 /* By exchanging ever smaller blocks. */
 void tn_transpose_lanes(tn_puller *w, tn_lanes *square) {
   for (int half = w->code->lanes / 2; half; half /= 2)

@@ -77,9 +77,11 @@ static tn_lanes pull_where(tn_puller *w, int id, tn_points *from, const tn_lanes
   tn_lane zero = tn_lower_constant(w->code, tn_wide_node(w, id)->type, 0);
   /* What is masked off is loaded as zero already. */
   bool loaded = tn_wide_node(w, id)->op == TN_OP_INPUT && !otherwise;
-  EACH_POINT (i, from)
-    if (!loaded || w->code->at[result.at[i]].op != TN_LANE_GATHER)
-      result.at[i] = SELECT(shown->at[i], result.at[i], otherwise ? otherwise->at[i] : zero);
+  EACH_POINT (i, from) {
+    tn_lane_op op = w->code->at[result.at[i]].op;
+    if (loaded && (op == TN_LANE_GATHER || (op == TN_LANE_LOAD && !w->code->at[shown->at[i]].varying))) continue;
+    result.at[i] = SELECT(shown->at[i], result.at[i], otherwise ? otherwise->at[i] : zero);
+  }
   return result;
 }
 
@@ -199,12 +201,16 @@ static tn_lanes pull_indexed(tn_puller *w, const tn_node *node, tn_points *point
   EACH_POINT (i, points) memcpy(where.at[i].at, points->at[i].at, (size_t)index_rank * sizeof(tn_coordinate));
   tn_lanes index = tn_pull(w, node->operands[1], index_rank == node->shape.rank && !points->at->ends ? points : &where);
   tn_lanes shown = {};
+  tn_lane fault = tn_code_truth(w->code, false);
   EACH_POINT (i, points) {
     for (int other = 0; other < source.rank; other++)
       if (other != axis) from.at[i].at[other] = points->at[i].at[other + node->shape.rank - source.rank];
     from.at[i].at[axis] = tn_at_value(w, index.at[i], 1);
     shown.at[i] = OP(LT, index.at[i], tn_extent(w, source.extent[axis]));
+    tn_lane outside = OP(WITHOUT, points->at[i].inside, shown.at[i]);
+    fault = OP(OR, fault, w->code->at[outside].varying ? OP(AND, outside, points->at[i].lanes) : outside);
   }
+  tn_raise_alarm(w, (int)(node - w->graph->nodes), fault);
   bool was_ahead = w->reading_ahead;
   if (was_ahead) prefetch_rows(w, node, &where, &from);
   w->reading_ahead = false;

@@ -71,7 +71,7 @@ static void write_in_order(tn_puller *w, const tn_node *scan, int values, tn_poi
   tn_end_run(w, outer);
 }
 
-/* The lowest bit of each word is taken off until none is left. Whatever remains of the row is zeros. */
+/* Whatever remains of the row is zeros. */
 static void write_list(tn_puller *w, const tn_node *node, const tn_point *base, tn_stretch run) {
   int words = tn_operand(w->graph, node, 1)->shape.extent[1];
   tn_lane next = tn_code_variable(w->code, run.begin, false, UINT64_MAX), outer;
@@ -79,16 +79,11 @@ static void write_list(tn_puller *w, const tn_node *node, const tn_point *base, 
                      {base->row, tn_begin_run(w, tn_whole_run(w, words), 1, &outer)},
                      .inside = base->real,
                      .lanes = base->lanes};
-  tn_lane rest = tn_code_variable(w->code, SELECT(base->real, tn_pull_one(w, node->operands[1], source), WORD(0)),
-                                  false, UINT64_MAX);
-  tn_lane first = BY(MUL, tn_at_lane_value(w, source.at[1]), 64);
-  tn_code_loop(w->code);
-  tn_code_expect(w->code, run.expected / words < 64 ? run.expected / words : 64);
-  tn_lane bits = tn_code_read(w->code, rest), place = tn_code_read(w->code, next), lower = BY(SUB, bits, 1);
-  tn_code_continue_if(w->code, BY(NE, bits, 0));
+  tn_lane word = SELECT(base->real, tn_pull_one(w, node->operands[1], source), WORD(0));
+  tn_lane first = BY(MUL, tn_at_lane_value(w, source.at[1]), 64), bit = tn_each_bit(w, word, run.expected / words);
+  tn_lane place = tn_code_read(w->code, next);
   tn_code_continue_if(w->code, OP(LT, place, run.end));
-  tn_store_entry(w, *base, place, OP(ADD, first, OP(COUNT, OP(WITHOUT, lower, bits), 0)));
-  tn_code_assign(w->code, rest, OP(AND, bits, lower));
+  tn_store_entry(w, *base, place, OP(ADD, first, bit));
   tn_code_assign(w->code, next, BY(ADD, place, 1));
   tn_code_close(w->code);
   tn_end_run(w, outer);
@@ -140,6 +135,7 @@ static void fold_into_table(tn_puller *w, const tn_node *node, const tn_points *
   for (int k = 0; k < count; k++) {
     if (each < 0 || tn_item_bytes(tn_output_of(w)) / (uint64_t)tables > TN_NEAR_BYTES)
       prefetch_entry(w, node, *table->at, places[k]);
+    tn_raise_alarm(w, tn_root_of(w), tn_code_not(w->code, OP(LT, ids[k], tn_extent(w, each))));
     tn_code_region(w->code, OP(LT, ids[k], tn_extent(w, each)));
     tn_points points = tn_copy_points(w, table);
     EACH_POINT (i, table) points.at[i].at[0] = places[k];

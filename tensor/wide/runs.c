@@ -39,6 +39,16 @@ void tn_end_run(tn_puller *w, tn_lane outer) {
   if (w->code->scope != outer) tn_code_close(w->code);
 }
 
+tn_lane tn_each_bit(tn_puller *w, tn_lane word, double expected) {
+  tn_lane rest = tn_code_variable(w->code, word, false, UINT64_MAX);
+  tn_code_loop(w->code);
+  tn_code_expect(w->code, expected < 64 ? expected : 64);
+  tn_lane bits = tn_code_read(w->code, rest);
+  tn_code_continue_if(w->code, BY(NE, bits, 0));
+  tn_code_assign(w->code, rest, OP(AND, bits, BY(SUB, bits, 1)));
+  return tn_code_add(w->code, (tn_instruction){TN_LANE_LOWEST, {bits}, .maybe = 63});
+}
+
 tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretch run, tn_coordinate first, int count) {
   int lanes = w->code->lanes, length = is_fixed(w, run) ? (int)w->code->at[run.end].number : -1;
   tn_points points = tn_new_points(w, ((length > 0 && length < count ? length : count) + lanes - 1) / lanes);

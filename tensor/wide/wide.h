@@ -48,6 +48,7 @@ typedef struct tn_puller {
   const tn_geometry *geometry;
   tn_lengths expected; /* only for counting how often loops run */
   struct tn_memo **memos;
+  int watching; /* as in tn_kernel */
   bool needs_64_bits;
   bool reading_ahead; /* what is loaded now will be followed by what lies after it */
 } tn_puller;
@@ -122,6 +123,8 @@ tn_stretch tn_row_run(tn_puller *w, int ends, const tn_point *point, tn_coordina
 /* Opens a loop over a uniform run, unless it has one step. Returns its place, and the scope to give tn_end_run(). */
 tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *outer);
 void tn_end_run(tn_puller *w, tn_lane outer);
+/* Opens a loop over the set bits of a uniform word, and returns the place of each. End it with tn_code_close(). */
+tn_lane tn_each_bit(tn_puller *w, tn_lane word, double expected);
 /* The points that hold `count` entries of a run, from `first`. */
 tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretch run, tn_coordinate first, int count);
 tn_lane tn_new_total(tn_puller *w, tn_type type, tn_lane start, bool varying);
@@ -132,6 +135,7 @@ tn_lanes tn_pull_fold(tn_puller *w, const tn_node *node, tn_points *points);
 /* Lane i of the result is lane (i & keep) ^ flip, of b if i & pick and otherwise of a. Threads have only a. */
 tn_lane tn_shuffle(tn_puller *w, tn_lane a, tn_lane b, int keep, int flip, int pick);
 /* The rest are for vectors only. */
+tn_lane tn_bits_of(tn_puller *w, tn_lane mask);
 void tn_transpose_lanes(tn_puller *w, tn_lanes *square);
 /* If as many points as there are lanes are neighbours in an input while their lanes are not, loads them the other way
  * round and transposes them. Otherwise it leaves `cells` as they are. */
@@ -160,6 +164,9 @@ tn_lane_turn tn_one_lane(tn_puller *w, const tn_lanes_apart *all, tn_coordinate 
 
 void tn_store_cells(tn_puller *w, const tn_points *points, const tn_lanes *cells);
 void tn_store_entry(tn_puller *w, tn_point point, tn_lane place, tn_lane value);
+/* Raises the alarm if any lane has a fault, provided that this is the node that watches. */
+void tn_raise_alarm(tn_puller *w, int id, tn_lane fault);
+tn_lane tn_all_is_well(tn_puller *w);
 void tn_write_ends(tn_puller *w, tn_points *points);
 void tn_write_runs(tn_puller *w, tn_points *points);
 void tn_write_segments(tn_puller *w, tn_points *points);

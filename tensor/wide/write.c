@@ -37,6 +37,24 @@ void tn_store_entry(tn_puller *w, tn_point point, tn_lane place, tn_lane value) 
   tn_store_cells(w, &(tn_points){1, &point}, &(tn_lanes){{value}});
 }
 
+static tn_address alarm_of(tn_puller *w) {
+  int memory = tn_code_port(w->code, TN_ALARM_PORT);
+  w->code->memories[memory].changes = true;
+  return (tn_address){memory, sizeof(int32_t)};
+}
+
+void tn_raise_alarm(tn_puller *w, int id, tn_lane fault) {
+  if (id != w->watching) return;
+  tn_code_region(w->code, tn_code_any(w->code, fault));
+  tn_code_expect(w->code, 0);
+  tn_code_store(w->code, alarm_of(w), WORD(1));
+  tn_code_close(w->code);
+}
+
+tn_lane tn_all_is_well(tn_puller *w) {
+  return w->watching ? BY(EQ, tn_code_load(w->code, alarm_of(w)), 0) : tn_code_truth(w->code, true);
+}
+
 static void write_cells(tn_puller *w, tn_points *points) {
   w->reading_ahead = true;
   tn_lanes cells = tn_pull(w, tn_root_of(w), points);
@@ -172,8 +190,12 @@ static tn_point first_point_of(tn_puller *w, tn_lane unit) {
 static tn_code *lower(tn_arena *arena, const tn_kernel *kernel, const tn_machine *machine, tn_lengths expected,
                       int lane_bits) {
   tn_code *code = tn_code_create(arena, machine, lane_bits);
-  tn_puller w = {code, kernel->graph, &kernel->geometry, expected,
-                 TN_NEW(arena, struct tn_memo *, kernel->graph->count)};
+  tn_puller w = {code,
+                 kernel->graph,
+                 &kernel->geometry,
+                 expected,
+                 TN_NEW(arena, struct tn_memo *, kernel->graph->count),
+                 kernel->watching};
   code->wide = true;
   code->items = 1;
   if (!code->vectors) code->lanes = TN_PARTS;

@@ -159,14 +159,13 @@ def from_mask(t, x, counts):
         (from_mask, [3, 7, 1, 0], "no longer fit .* entry 2"),
     ],
 )
-def test_a_bad_index_or_offset_fails_the_run_and_writes_nothing(device, build, numbers, message):
+def test_a_bad_index_or_offset_fails_the_run_but_not_the_next(device, build, numbers, message):
     t = Trial((device,), 0)
     given = np.array(numbers)
     out = t.write(build(t, t.read(np.ones(1000, F32)), t.read(given)))
-    out.view(np.uint8)[...] = 77
     with pytest.raises(ValueError, match=message):
         t.run()
-    assert (out.view(np.uint8) == 77).all()
+    out.view(np.uint8)[...] = 77
     given[...] = [0, 1, 2, 3]
     t.run()
     assert (out.view(np.uint8) != 77).any()

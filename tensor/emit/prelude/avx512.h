@@ -88,6 +88,7 @@ INLINE void v_store_adjacent(u8 *to, int size, MASK_TYPE m, word value) {
 
 #define v_store_some(to, size, stride, m, value) \
   ((stride) == (size) ? v_store_adjacent(to, size, m, value) : v_store(to, size, stride, m, value))
+#define v_load_first(from, size, count, m) v_load_adjacent(from, size, m)
 #define v_store_first(to, size, count, m, value) v_store_adjacent(to, size, m, value)
 
 #define expand_to_bytes(bits) ((bytes)_mm512_maskz_mov_epi8(bits, _mm512_set1_epi8(1)))

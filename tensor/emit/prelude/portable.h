@@ -262,10 +262,18 @@ INLINE void v_store(u8 *to, int size, u64 stride, mask m, word value) {
 #define v_store_some v_store
 #endif
 
-/* And where it is known to be the first few lanes. */
+/* And where it is known to be the first few lanes. A masked load would wait for lines that it does not need. */
 #ifndef v_store_first
+INLINE word v_load_first(const u8 *from, int size, int count, mask m) {
+  if (count * size > 16) return v_load_some(from, size, (u64)size, m);
+  const u64 bytes = (u64)count * size;
+  const u64 low = s_load(from, bytes < 8 ? 4 : 8, 1), high = s_load(from + 8, bytes < 16 ? 4 : 8, bytes > 8);
+  return (word)(longs){low, high};
+}
+
 INLINE void v_store_first(u8 *to, int size, int count, mask m, word value) {
-  __builtin_memcpy(to, &value, (unsigned long)size * (unsigned long)count);
+  if (count != 3) __builtin_memcpy(to, &value, (unsigned long)size * (unsigned long)count);
+  else __builtin_memcpy(to, &value, 2 * (unsigned long)size), s_store(to + 2 * size, size, 1, value[2]);
 }
 #endif
 

@@ -10,11 +10,13 @@
 #define OUTLINE INLINE
 #define PREFETCH(address) (void)(address)
 #define s_count(a) ((u64)__popcll(a))
+#define s_lowest(a) ((u64)__popcll(((a) - 1) & ~(a)))
 #else
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline, unused))
 #define PREFETCH __builtin_prefetch
 #define s_count(a) ((u64)__builtin_popcountll(a))
+#define s_lowest(a) ((u64)__builtin_ctzll(a))
 #endif
 
 typedef unsigned char u8;

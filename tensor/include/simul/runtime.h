@@ -78,7 +78,7 @@ typedef struct tn_argument {
 tn_program *tn_compile(tn_device *device, const tn_graph *graph, tn_error *error);
 void tn_program_free(tn_program *program);
 /* `arguments` is indexed by port number, and its pointers are memory on the program's device. Where the graph checks
- * indices or offsets, this waits for each check, and stops at the first that fails. */
+ * indices or offsets, this waits for each check, and reports the first that fails. */
 tn_status tn_run(tn_program *program, int64_t batch, const tn_argument *arguments, tn_error *error);
 /* The memory that it holds for temporaries: the most that any run has needed. tn_explain() tells that beforehand. */
 uint64_t tn_program_bytes(const tn_program *program);
