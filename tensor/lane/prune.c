@@ -4,7 +4,13 @@
 #include <limits.h>
 #include <math.h>
 
-enum { ASSUMED_TRIPS = 8, MAX_COPIES = 4, MAX_INTERLEAVED_OPERATIONS = 2200, MISPREDICTED_OPERATIONS = 28 };
+enum {
+  ASSUMED_TRIPS = 8,
+  MAX_COPIES = 4,
+  MAX_INTERLEAVED_OPERATIONS = 2200,
+  MISPREDICTED_OPERATIONS = 28,
+  CHAINS_ENOUGH = 4
+};
 
 static bool is_access(tn_lane_op op) { return op >= TN_LANE_LOAD; }
 
@@ -45,8 +51,20 @@ static void enter_short_regions(tn_code *code) {
   }
 }
 
-/* Copies hide the latency of a loop's chain of dependent instructions. Without a loop, the passes overlap by
- * themselves; and a large kernel has enough to do, and too few registers. Copies that use a port lie in one tile. */
+/* The most varying instructions that each need the one before. */
+static int longest_chain(const tn_code *code) {
+  int *depths = TN_NEW(code->arena, int, code->count), longest = 0;
+  for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
+    int *own = &depths[x - code->at];
+    for (int i = 0; x->live && x->varying && i < tn_lane_ops[x->op].operands; i++)
+      if (depths[x->operands[i]] >= *own) *own = depths[x->operands[i]] + 1;
+    if (*own > longest) longest = *own;
+  }
+  return longest;
+}
+
+/* Copies hide the latency of a loop, or of a long chain of instructions. Otherwise the passes overlap by themselves;
+ * and a large kernel has enough to do, and too few registers. Copies that use a port lie in one tile. */
 static int choose_copies(const tn_code *code, const tn_machine *machine) {
   int loops = 0, operations = 0, most_items = TN_ITEM_ALIGNMENT;
   for (const tn_instruction *x = code->at + 1; x < code->at + code->count; x++) {
@@ -58,7 +76,7 @@ static int choose_copies(const tn_code *code, const tn_machine *machine) {
     loops += x->op == TN_LANE_LOOP;
     operations += x->varying && tn_lane_ops[x->op].flags & TN_LANE_PURE;
   }
-  if (code->wide || !machine->vector_bytes || !loops) return 1;
+  if (code->wide || !machine->vector_bytes || (!loops && CHAINS_ENOUGH * longest_chain(code) < operations)) return 1;
   int copies = MAX_COPIES;
   while (copies > 1 && (copies * operations > MAX_INTERLEAVED_OPERATIONS || copies * code->items > most_items))
     copies /= 2;

@@ -112,11 +112,12 @@ static tn_code *lower(tn_arena *arena, const tn_graph *graph, const tn_machine *
   return code;
 }
 
-/* Twice the lanes wait longer for each other, so narrow ones must save a fair share of the work. */
+/* In a loop, twice the lanes wait longer for each other, so narrow ones must save a fair share of the work. */
 tn_code *tn_lower_items(tn_arena *arena, const tn_graph *graph, const tn_machine *machine) {
   tn_code *code = lower(arena, graph, machine, 64);
   tn_code *narrow = code->vectors && code->count < LONGEST_NARROWED
                         ? tn_code_narrow(lower(arena, graph, machine, 32), machine)
                         : NULL;
-  return narrow && 2 * tn_code_work(narrow) <= 3 * tn_code_work(code) ? narrow : code;
+  double most = tn_graph_has_loops(graph) ? 1.5 : 1.85;
+  return narrow && tn_code_work(narrow) <= most * tn_code_work(code) ? narrow : code;
 }

@@ -236,10 +236,11 @@ INLINE void v_store_narrow(u8 *to, int size, word value) {
 }
 #endif
 
-/* `stride` and `size` are constants, so each use keeps one or two of these cases. */
+/* `stride` and `size` are constants, so each use keeps one or two of these cases. A masked load from an input that
+ * has no memory would be very slow. */
 INLINE word v_load(const u8 *from, int size, u64 stride, mask m) {
   if (stride != (u64)size) return v_gather(from, size, m, v_index() * (lane)(stride / size));
-  if (__builtin_expect(!m_all(m), 0)) return v_load_adjacent(from, size, m);
+  if (__builtin_expect(!m_all(m), 0)) return m_any(m) ? v_load_adjacent(from, size, m) : v_splat(0);
   if (size == LANE_BYTES) return *(const stored_word *)from;
   return v_load_narrow(from, size);
 }
