@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { STRETCH = 24 };
+enum { STRETCH = 24, LARGE_TILE = 2048 };
 
 typedef struct emitter {
   FILE *file;
@@ -179,8 +179,24 @@ static void expression(emitter *e, const tn_instruction *x) {
   }
 }
 
+/* The words of a large tile are read in no order that a processor foresees, so each asks for its twin in the next. */
+static void prefetch_next_tile(const emitter *e, const tn_instruction *x) {
+  const tn_code *code = e->code;
+  if ((x->op != TN_LANE_LOAD && x->op != TN_LANE_GATHER) || !code->vectors || e->copy) return;
+  uint64_t next = code->memories[x->memory].tile_bytes;
+  tn_lane scope = x->scope;
+  while (scope && code->at[scope].op != TN_LANE_LOOP) scope = code->at[scope].scope;
+  if (scope || next < LARGE_TILE) return;
+  indent(e);
+  PRINT("s_prefetch(memory%d + %" PRIu64, x->memory, next);
+  surround(e, " + ", x->operands[0], false, "");
+  if (x->op == TN_LANE_GATHER) surround(e, " + 8 * v_lead(", x->operands[2], true, ")");
+  PRINT(", 8);\n");
+}
+
 static void statement(emitter *e, const tn_instruction *x) {
   int id = (int)(x - e->code->at);
+  prefetch_next_tile(e, x);
   e->depth -= x->op == TN_LANE_CLOSE;
   indent(e);
   e->depth += x->op == TN_LANE_LOOP || x->op == TN_LANE_REGION;

@@ -138,6 +138,7 @@ typedef struct tn_memory {
   int64_t count;          /* a local's words, or a table's elements */
   int size;               /* a table's bytes an element */
   const uint64_t *values; /* a table's */
+  uint64_t tile_bytes;    /* a port's, if it is TN_TILES */
   bool changes;           /* a wide kernel both reads and writes it */
   bool live;
 } tn_memory;

@@ -18,6 +18,7 @@ static tn_item_array *port_array(tn_lowering *l, const tn_node *port) {
     array->first.offset = OP(ADD, within, BY(MUL, BY(AND, first, ~(tile - 1)), bytes));
     array->first.stride = 8;
     array->step = tile;
+    l->code->memories[array->first.memory].tile_bytes = tile * bytes;
     array->writable = tn_node_at(l, l->graph->ports[tn_port_of(port)])->op == TN_OP_OUTPUT;
   } else if (layout != TN_SHARED) {
     array->first.offset = BY(MUL, first, bytes);
