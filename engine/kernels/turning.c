@@ -12,13 +12,30 @@ static bool uses(const sim_facts *facts, int part) {
   return false;
 }
 
+static tn_value has(tn_value turn, int part) { return tn_ne(tn_and(turn, part), 0); }
+
+/* Flipping many columns takes a shift for each, whereas a half turn only reverses each word. */
 static tn_value turned(const sim_facts *facts, tn_value planes, tn_value turn) {
-  if (uses(facts, SIM_TRANSPOSE))
-    planes = tn_where(tn_ne(tn_and(turn, SIM_TRANSPOSE), 0), tn_transpose(planes, -2, -1), planes);
-  if (uses(facts, SIM_FLIP_ROWS)) planes = tn_where(tn_ne(tn_and(turn, SIM_FLIP_ROWS), 0), tn_flip(planes, -2), planes);
-  if (uses(facts, SIM_FLIP_COLUMNS))
-    planes = tn_where(tn_ne(tn_and(turn, SIM_FLIP_COLUMNS), 0), tn_flip(planes, -1), planes);
-  return planes;
+  tn_value rows = has(turn, SIM_FLIP_ROWS), columns = has(turn, SIM_FLIP_COLUMNS);
+  if (uses(facts, SIM_TRANSPOSE)) planes = tn_where(has(turn, SIM_TRANSPOSE), tn_transpose(planes, -2, -1), planes);
+  if (uses(facts, SIM_FLIP_COLUMNS)) {
+    tn_shape shape = tn_shape_of(planes);
+    bool half_turn = uses(facts, SIM_FLIP_ROWS) && tn_span(shape, shape.rank - 2, shape.rank) > 64;
+    planes = tn_where(columns, tn_flip(half_turn ? tn_flip(planes, -2) : planes, -1), planes);
+    if (half_turn) rows = tn_xor(rows, columns);
+  }
+  return uses(facts, SIM_FLIP_ROWS) ? tn_where(rows, tn_flip(planes, -2), planes) : planes;
+}
+
+/* Each entry of the first axis takes whole words. */
+static tn_value packed(tn_value planes, int count, int words) {
+  tn_value rows = tn_reshape(planes, TN_SHAPE(count, (int)tn_cells(tn_shape_of(planes)) / count));
+  return tn_pack(tn_reshape(tn_slice(rows, 1, 0, 64 * words), TN_SHAPE(count * words, 64)));
+}
+
+static tn_value unpacked(tn_value all, tn_shape shape, int words) {
+  tn_value rows = tn_reshape(tn_unpack(all, 64), TN_SHAPE(shape.extent[0], 64 * words));
+  return tn_reshape(tn_slice(rows, 1, 0, (int)tn_span(shape, 1, shape.rank)), shape);
 }
 
 /* Transposing takes much code for each plane, so many planes share it, by a loop. A flip is a few shifts of each word,
@@ -28,12 +45,20 @@ static tn_value turned_in_turn(const sim_facts *facts, tn_value planes, tn_value
   if (shape.rank < 2) return planes;
   if (shape.rank < 3 || shape.extent[0] <= 2 || tn_cells(shape) <= FEW_CELLS || !uses(facts, SIM_TRANSPOSE))
     return turned(facts, planes, turn);
-  tn_value index = tn_number(planes.graph, TN_I32, 0);
-  TN_WHILE (tn_lt(index, shape.extent[0]), shape.extent[0], &planes, &index) {
-    planes = tn_put(planes, index, turned(facts, tn_take(planes, index), turn));
-    index = tn_add(index, 1);
+  int count = shape.extent[0], words = (int)(tn_span(shape, 1, shape.rank) + 63) / 64;
+  if (count * words > TN_UNROLLED_NUMBERS)
+    return tn_concat(0, turned_in_turn(facts, tn_slice(planes, 0, 0, count / 2), turn),
+                     turned_in_turn(facts, tn_slice(planes, 0, count / 2, count - count / 2), turn));
+  tn_shape one = shape;
+  one.extent[0] = 1;
+  tn_value all = packed(planes, count, words), first = tn_number(planes.graph, TN_I32, 0);
+  TN_WHILE (tn_lt(first, count * words), count, &all, &first) {
+    tn_value own = tn_take(all, tn_add(first, tn_iota(all.graph, TN_SHAPE(words))));
+    own = packed(turned(facts, unpacked(own, one, words), turn), 1, words);
+    for (int word = 0; word < words; word++) all = tn_put(all, tn_add(first, word), tn_chip(own, 0, word));
+    first = tn_add(first, words);
   }
-  return planes;
+  return unpacked(all, shape, words);
 }
 
 /* Numbers are observed as flat levels, in the order that the option `layout` asks for. */

@@ -2,6 +2,7 @@
 
 import importlib.util
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -56,8 +57,35 @@ def stepped(game, games):
     return env, seen
 
 
-@pytest.mark.parametrize("game", ["connect_four", "go:size=9", "chess", "2048", "pig", "leduc_holdem", "hex"])
-@pytest.mark.parametrize("symmetries", [False, True])
+class Deep(simul.Rules):
+    """Has more planes than one loop turns."""
+
+    actions, symmetries = 81, simul.board.EVERY_TURN
+    fields = {"stones": simul.Field(bool, (9, 9))}  # noqa: RUF012
+
+    def legal(self, s):
+        return ~s.stones.reshape(81)
+
+    def play(self, s, action):
+        s.stones |= simul.tensor.one_hot(action, (9, 9))
+
+    def ending(self, s):
+        return s.stones.sum() == 20
+
+    def payoff(self, s, reason):
+        return [0.0, 0.0]
+
+    def observe(self, s, player):
+        return s.stones ^ (np.arange(197 * 81).reshape(197, 9, 9) % 7 == 0)
+
+
+@pytest.mark.parametrize(
+    ("game", "symmetries"),
+    [
+        *product(["connect_four", "go:size=9", "chess", "2048", "pig", "leduc_holdem", "hex"], [False, True]),
+        (Deep, True),
+    ],
+)
 def test_samples_are_what_stepping_shows(game, symmetries):
     env, seen = stepped(game, 9)
     samples = epoch(simul.Dataset(simul.play(game, 9), batch=50, symmetries=symmetries, fields=ALL))

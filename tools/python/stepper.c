@@ -1,6 +1,6 @@
-/* The usual cases of Env.step and Env.sample, as functions that Python calls directly: ctypes would take longer than a
- * small step does. What this needs of CPython is in the stable ABI of 3.11, and is declared here so that one wheel
- * serves every Python. */
+/* The usual cases of Env.step, Env.observe and Env.sample, as functions that Python calls directly: ctypes would take
+ * longer than a small step does. What this needs of CPython is in the stable ABI of 3.11, and is declared here so that
+ * one wheel serves every Python. */
 #include <simul/engine.h>
 
 #include <string.h>
@@ -63,14 +63,27 @@ static object *step(object *self, object *const *arguments, ssize_t count) {
   return PyLong_FromLong(status);
 }
 
-/* Takes a new array for the actions, and the addresses of the batch and an error. */
+/* Takes the addresses of the batch, the outputs and an error. */
+static object *observe(object *self, object *const *arguments, ssize_t count) {
+  sim_batch *batch = PyLong_AsVoidPtr(arguments[0]);
+  const sim_outputs *outputs = PyLong_AsVoidPtr(arguments[1]);
+  tn_error *error = PyLong_AsVoidPtr(arguments[2]);
+  void *state = PyEval_SaveThread();
+  tn_status status = sim_batch_observe(batch, NULL, outputs, error);
+  PyEval_RestoreThread(state);
+  return PyLong_FromLong(status);
+}
+
+/* Takes a new array for the actions, and the addresses of the batch, any logits and an error. */
 static object *sample(object *self, object *const *arguments, ssize_t count) {
   buffer view;
   if (PyObject_GetBuffer(arguments[0], &view, CONTIGUOUS_WITH_FORMAT)) return NULL;
   sim_batch *batch = PyLong_AsVoidPtr(arguments[1]);
-  tn_error *error = PyLong_AsVoidPtr(arguments[2]);
+  const float *logits = PyLong_AsVoidPtr(arguments[2]);
+  tn_error *error = PyLong_AsVoidPtr(arguments[3]);
   void *state = PyEval_SaveThread();
-  tn_status status = sim_batch_sample(batch, view.memory, error);
+  tn_status status =
+      logits ? sim_batch_sample_logits(batch, logits, view.memory, error) : sim_batch_sample(batch, view.memory, error);
   PyEval_RestoreThread(state);
   PyBuffer_Release(&view);
   return PyLong_FromLong(status);
@@ -79,6 +92,7 @@ static object *sample(object *self, object *const *arguments, ssize_t count) {
 object *sim_stepper(int which);
 
 object *sim_stepper(int which) {
-  static const method definitions[] = {{"step", step, FAST_CALL}, {"sample", sample, FAST_CALL}};
+  static const method definitions[] = {
+      {"step", step, FAST_CALL}, {"observe", observe, FAST_CALL}, {"sample", sample, FAST_CALL}};
   return PyCFunction_NewEx(&definitions[which], NULL, NULL);
 }

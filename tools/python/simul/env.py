@@ -15,7 +15,9 @@ from ._picture import Board
 from .game import Game, as_game
 from .records import Records
 
-STEP, SAMPLE = map(ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_int)(("sim_stepper", load("stepper"))), range(2))
+STEP, OBSERVE, SAMPLE = map(
+    ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_int)(("sim_stepper", load("stepper"))), range(3)
+)
 NOT_PLAIN = -1
 
 
@@ -50,7 +52,7 @@ class Env(Guarded):
     ) -> None:
         super().__init__()
         self._game = as_game(game, options)
-        self._size = fitting("batch", batch, 1, c.SIM_MAX_BATCH)
+        self._size, self._actions = fitting("batch", batch, 1, c.SIM_MAX_BATCH), self._game.actions
         extras = [extras] if isinstance(extras, str) else list(extras)
         self._settings = {
             "device": device,
@@ -167,19 +169,26 @@ class Env(Guarded):
 
     def observe(self, players: Any = None, *, out: Step | None = None) -> Step:
         """The slots as they are, each seen by the given player or by the one to move."""
+        if players is out is None and not self._settings["extras"]:
+            with self.lock:
+                buffers, (batch, _, error) = self._outputs.take(), self._addresses
+                if OBSERVE(batch, buffers.address, error):
+                    raise exception(self._error)
+                step: Step = self._outputs.given(buffers)
+                return step
         observers = None if players is None else self._input("players", players, "int32")
         return self._advance(c.sim_batch_observe, [observers], None, out, final_observation=None, chance=None)
 
     def sample(self, logits: Any = None) -> Any:
         """A legal action for each slot: uniformly, or by the softmax of float32 logits. Without one, it is -1."""
-        if logits is None and not self._place.converts:
+        weights = None if logits is None else self._input("logits", logits, "float32", self._actions)
+        if not self._place.converts:
             actions, (batch, _, error) = np.empty(self._size, np.int32), self._addresses
             with self.lock:
-                if SAMPLE(actions, batch, error):
+                if SAMPLE(actions, batch, weights.address if weights else 0, error):
                     raise exception(self._error)
             return actions
         actions = self._place.empty((self._size,), "int32")
-        weights = None if logits is None else self._input("logits", logits, "float32", self._game.actions)
         with self.lock:
             if weights:
                 call(c.sim_batch_sample_logits, self._handle, weights.address, address_of(actions))
