@@ -3,30 +3,17 @@
 
 #include "tensor/runtime/routine.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { SHARED_POSITIONS = 128 };
+enum { SHARED_POSITIONS = 512 };
 
-/* Slots on the host, region after region. */
+/* The first slots of a store as the host sees them: where they lie, or copies of a GPU's. */
 typedef struct mirror {
   const sim_facts *facts;
-  int64_t count;
-  uint64_t *words;
+  int64_t count, width;
+  sim_pool pool;
+  sim_twins regions[SIM_MAX_REGIONS];
 } mirror;
-
-static tn_status open_mirror(mirror *m, const sim_runner *runner, int64_t count, tn_error *error) {
-  *m = (mirror){&runner->game->facts, count, malloc(((size_t)count + 1) * runner->game->facts.info.state_bytes)};
-  return m->words ? TN_OK : tn_fail(error, TN_NO_MEMORY, "out of memory for %lld positions", (long long)count);
-}
-
-static void locate(const mirror *m, int64_t slot, uint64_t *regions[SIM_MAX_REGIONS]) {
-  uint64_t *start = m->words;
-  for (int region = 0; region < m->facts->region_count; region++) {
-    regions[region] = start + slot * m->facts->region_words[region];
-    start += m->count * m->facts->region_words[region];
-  }
-}
 
 /* Any other region is a history, which a position starts without. */
 static bool holds_a_field(const sim_facts *facts, int region) {
@@ -35,16 +22,24 @@ static bool holds_a_field(const sim_facts *facts, int region) {
   return false;
 }
 
-static tn_status transfer(sim_runner *runner, const sim_store *store, const mirror *m, bool upward, tn_error *error) {
-  uint64_t *regions[SIM_MAX_REGIONS];
-  locate(m, 0, regions);
+static tn_status open_mirror(mirror *m, const sim_runner *runner, const sim_store *store, int64_t count,
+                             tn_error *error) {
+  *m = (mirror){&runner->game->facts, count, tn_tile_items(runner->device), {runner->device}};
+  for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++) {
+    if (!holds_a_field(m->facts, region)) continue;
+    size_t bytes = tn_tiles_bytes(count, m->facts->region_words[region]);
+    void *own = store->regions[region];
+    m->regions[region] = (sim_twins){own, sim_pool_host_twin(&m->pool, own, bytes), bytes};
+  }
+  return sim_pool_status(&m->pool, error);
+}
+
+static sim_tile tile_at(const mirror *m, int64_t first) {
+  sim_tile tile = {.width = m->width, .slots = (int)SIM_LEAST(m->count - first, m->width)};
   for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
-    if (holds_a_field(m->facts, region))
-      TN_TRY(sim_store_transfer(runner, store, region, m->count, regions[region], upward, error));
-    else if (upward)
-      TN_TRY(tn_clear(runner->device, store->regions[region], tn_tiles_bytes(m->count, m->facts->region_words[region]),
-                      error));
-  return TN_OK;
+    if (m->regions[region].host)
+      tile.regions[region] = (uint64_t *)m->regions[region].host + first * m->facts->region_words[region];
+  return tile;
 }
 
 static tn_status refuse(const mirror *m, int64_t index, const char *why, tn_error *error) {
@@ -55,31 +50,36 @@ static tn_status refuse(const mirror *m, int64_t index, const char *why, tn_erro
 
 static tn_status encode(const mirror *m, const char *positions, int threads, tn_error *error) {
   const sim_facts *facts = m->facts;
+  size_t bytes = facts->info.position_bytes, to_play = sim_to_play_offset(facts);
   for (int64_t slot = 0; slot < m->count; slot++) {
     int32_t mover;
-    memcpy(&mover, positions + (size_t)slot * facts->info.position_bytes + sim_to_play_offset(facts), sizeof mover);
+    memcpy(&mover, positions + (size_t)slot * bytes + to_play, sizeof mover);
     if (mover < 0 || mover >= facts->info.players) return refuse(m, slot, "to_play is not one of its players", error);
   }
 #pragma omp parallel for num_threads(threads) if (m->count > SHARED_POSITIONS)
-  for (int64_t slot = 0; slot < m->count; slot++) {
-    uint64_t *regions[SIM_MAX_REGIONS];
-    locate(m, slot, regions);
+  for (int64_t first = 0; first < m->count; first += m->width) {
+    sim_tile tile = tile_at(m, first);
     for (int region = SIM_PACKED_REGION; region < facts->region_count; region++)
-      if (holds_a_field(facts, region)) memset(regions[region], 0, 8 * (size_t)facts->region_words[region]);
-    sim_encode_position(facts, positions + (size_t)slot * facts->info.position_bytes, regions);
+      if (tile.regions[region]) memset(tile.regions[region], 0, 8 * (size_t)(m->width * facts->region_words[region]));
+    sim_encode_positions(facts, &tile, positions + (size_t)first * bytes);
   }
   return TN_OK;
 }
 
-/* The mirror has served its purpose by now, and receives the flaws. */
-static tn_status settle(sim_runner *runner, const sim_store *store, const mirror *m, void *flaws, tn_error *error) {
+static tn_status settle(sim_runner *runner, const sim_store *store, mirror *m, tn_error *error) {
+  for (int region = SIM_PACKED_REGION; region < m->facts->region_count; region++)
+    TN_TRY(m->regions[region].host ? sim_pool_send(&m->pool, m->regions[region], error)
+                                   : tn_clear(runner->device, store->regions[region],
+                                              tn_tiles_bytes(m->count, m->facts->region_words[region]), error));
+  sim_twins flaws = sim_pool_twins(&m->pool, (size_t)m->count);
+  TN_TRY(sim_pool_status(&m->pool, error));
   sim_call call = sim_runner_call(runner, store);
   call.ports[SIM_PORT_MODE].value = SIM_FROM_POSITION;
-  call.ports[SIM_PORT_FLAW].data = flaws;
+  call.ports[SIM_PORT_FLAW].data = flaws.device;
   TN_TRY(sim_runner_launch(runner, SIM_BEGIN, m->count, &call, error));
-  TN_TRY(tn_download(runner->device, m->words, flaws, (size_t)m->count, error));
+  TN_TRY(sim_pool_fetch(&m->pool, flaws, error));
   for (int64_t slot = 0; slot < m->count; slot++) {
-    int flaw = ((const uint8_t *)m->words)[slot];
+    int flaw = ((const uint8_t *)flaws.host)[slot];
     if (flaw) return refuse(m, slot, flaw < SIM_MAX_FLAWS ? m->facts->setup.flaws[flaw] : "the rules reject it", error);
   }
   return TN_OK;
@@ -88,28 +88,25 @@ static tn_status settle(sim_runner *runner, const sim_store *store, const mirror
 tn_status sim_store_set_positions(sim_runner *runner, const sim_store *store, int64_t count, const void *positions,
                                   tn_error *error) {
   mirror m;
-  TN_TRY(open_mirror(&m, runner, count, error));
-  void *flaws = tn_allocate(runner->device, (size_t)count, error);
-  tn_status status = flaws ? encode(&m, positions, sim_host_threads(runner->device), error) : TN_NO_MEMORY;
-  if (!status) status = transfer(runner, store, &m, true, error);
-  if (!status) status = settle(runner, store, &m, flaws, error);
-  tn_release(runner->device, flaws);
-  free(m.words);
+  tn_status status = open_mirror(&m, runner, store, count, error);
+  if (!status) status = encode(&m, positions, sim_host_threads(runner->device), error);
+  if (!status) status = settle(runner, store, &m, error);
+  sim_pool_free(&m.pool);
   return status;
 }
 
 tn_status sim_store_get_positions(sim_runner *runner, const sim_store *store, int64_t count, void *positions,
                                   tn_error *error) {
   mirror m;
-  TN_TRY(open_mirror(&m, runner, count, error));
-  tn_status status = transfer(runner, store, &m, false, error);
+  tn_status status = open_mirror(&m, runner, store, count, error);
+  for (int region = SIM_PACKED_REGION; !status && region < m.facts->region_count; region++)
+    if (m.regions[region].host) status = sim_pool_fetch(&m.pool, m.regions[region], error);
   int64_t decoded = status ? 0 : count;
 #pragma omp parallel for num_threads(sim_host_threads(runner->device)) if (count > SHARED_POSITIONS)
-  for (int64_t slot = 0; slot < decoded; slot++) {
-    uint64_t *regions[SIM_MAX_REGIONS];
-    locate(&m, slot, regions);
-    sim_decode_position(m.facts, regions, (char *)positions + (size_t)slot * m.facts->info.position_bytes);
+  for (int64_t first = 0; first < decoded; first += m.width) {
+    sim_tile tile = tile_at(&m, first);
+    sim_decode_positions(m.facts, &tile, (char *)positions + (size_t)first * m.facts->info.position_bytes);
   }
-  free(m.words);
+  sim_pool_free(&m.pool);
   return status;
 }

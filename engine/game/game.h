@@ -110,8 +110,16 @@ tn_status sim_trace(sim_game *game, const sim_rules *rules, tn_error *error);
 /* layout.c. `regions` points to one slot's words in each region, which start as zeros when encoding. */
 tn_status sim_list_variables(sim_facts *facts, tn_error *error);
 tn_status sim_lay_out(sim_facts *facts, tn_error *error);
-void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions);
-void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position);
+
+/* position_bits.c. Word w of slot i is at regions[region][w * width + i]. */
+typedef struct sim_tile {
+  uint64_t *regions[SIM_MAX_REGIONS];
+  ptrdiff_t width;
+  int slots;
+} sim_tile;
+/* The words start as zeros. */
+void sim_encode_positions(const sim_facts *facts, const sim_tile *tile, const void *positions);
+void sim_decode_positions(const sim_facts *facts, const sim_tile *tile, void *positions);
 
 /* position_text.c */
 sim_fields sim_fields_of(const sim_facts *facts, const void *position);

@@ -1,4 +1,4 @@
-/* Places each variable of a slot in memory, and converts between those bits and positions on the host. */
+/* Places each variable of a slot in memory. */
 #include "engine/game/game.h"
 
 #include <string.h>
@@ -83,85 +83,4 @@ tn_status sim_lay_out(sim_facts *facts, tn_error *error) {
     facts->info.state_bytes += 8 * (size_t)facts->region_words[region];
   list_position_fields(facts);
   return TN_OK;
-}
-
-/* Up to 64 bits of a slot, from bit `at`. Those above `count` have no meaning. */
-static uint64_t bits_at(const uint64_t *words, int at, int count) {
-  uint64_t low = words[at / 64] >> at % 64;
-  return at % 64 + count > 64 ? low | words[at / 64 + 1] << (64 - at % 64) : low;
-}
-
-/* Adds up to 64 bits to a slot, at bit `at`. */
-static void add_bits(uint64_t *words, int at, int count, uint64_t bits) {
-  words[at / 64] |= bits << at % 64;
-  if (at % 64 + count > 64) words[at / 64 + 1] |= bits >> (64 - at % 64);
-}
-
-/* Eight bytes as eight bits, which are set for any that is not zero. */
-static uint64_t gather(uint64_t bytes) {
-  const uint64_t low = 0x7f7f7f7f7f7f7f7f;
-  return ((((bytes & low) + low) | bytes) & ~low) * 0x0002040810204081 >> 56;
-}
-
-static const unsigned char *encode_bools(uint64_t *words, int at, int count, const unsigned char *bytes) {
-  for (uint64_t eight; count >= 8; count -= 8, at += 8, bytes += 8)
-    add_bits(words, at, 8, gather(*(uint64_t *)memcpy(&eight, bytes, 8)));
-  for (; count; count--) add_bits(words, at++, 1, *bytes++ != 0);
-  return bytes;
-}
-
-/* A bool is a byte of the position and a bit of the slot; a number's bits are in the same order in both. */
-void sim_encode_position(const sim_facts *facts, const void *position, uint64_t *const *regions) {
-  for (int i = 0; i < facts->info.field_count; i++) {
-    const sim_position_field *field = &facts->info.fields[i];
-    sim_place place = facts->places[facts->field_variables[i]];
-    const unsigned char *bytes = (const unsigned char *)position + field->offset;
-    for (int run = 0, at = place.offset, size = tn_type_bytes(field->type); run < place.runs;
-         run++, at += place.stride) {
-      if (field->type == TN_BOOL) {
-        bytes = encode_bools(regions[place.region], at, place.run_bits, bytes);
-        continue;
-      }
-      uint64_t number = 0;
-      for (int byte = 0; byte < size; byte++) number |= (uint64_t)*bytes++ << 8 * byte;
-      add_bits(regions[place.region], at, place.run_bits, number & UINT64_MAX >> (64 - place.run_bits));
-    }
-  }
-}
-
-/* Eight bits as eight bytes. */
-#define SPREAD(bits) \
-  ((((bits) * 0x0101010101010101ULL & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101)
-#define SPREAD_4(first) SPREAD(first), SPREAD((first) + 1), SPREAD((first) + 2), SPREAD((first) + 3)
-#define SPREAD_16(first) SPREAD_4(first), SPREAD_4((first) + 4), SPREAD_4((first) + 8), SPREAD_4((first) + 12)
-#define SPREAD_64(first) SPREAD_16(first), SPREAD_16((first) + 16), SPREAD_16((first) + 32), SPREAD_16((first) + 48)
-static const uint64_t spread[] = {SPREAD_64(0), SPREAD_64(64), SPREAD_64(128), SPREAD_64(192)};
-
-/* Up to seven zeros follow, over what is decoded later. The player to move comes last, in eight bytes. */
-static unsigned char *decode_bools(const uint64_t *words, int at, int count, unsigned char *bytes) {
-  for (; count >= 64; count -= 64, at += 64) {
-    uint64_t bits = bits_at(words, at, 64);
-    for (int i = 0; i < 8; i++, bytes += 8) memcpy(bytes, &spread[bits >> 8 * i & 0xff], 8);
-  }
-  uint64_t rest = count ? bits_at(words, at, count) & UINT64_MAX >> (64 - count) : 0;
-  for (int i = 0; i < count; i += 8) memcpy(bytes + i, &spread[rest >> i & 0xff], 8);
-  return bytes + count;
-}
-
-void sim_decode_position(const sim_facts *facts, uint64_t *const *regions, void *position) {
-  memset(position, 0, facts->info.position_bytes);
-  for (int i = 0; i < facts->info.field_count; i++) {
-    const sim_position_field *field = &facts->info.fields[i];
-    sim_place place = facts->places[facts->field_variables[i]];
-    unsigned char *bytes = (unsigned char *)position + field->offset;
-    for (int run = 0, at = place.offset, size = tn_type_bytes(field->type); run < place.runs;
-         run++, at += place.stride) {
-      if (field->type == TN_BOOL) {
-        bytes = decode_bools(regions[place.region], at, place.run_bits, bytes);
-        continue;
-      }
-      uint64_t number = bits_at(regions[place.region], at, place.run_bits) & UINT64_MAX >> (64 - place.run_bits);
-      for (int byte = 0; byte < size; byte++) *bytes++ = (unsigned char)(number >> 8 * byte);
-    }
-  }
 }
