@@ -133,7 +133,7 @@ void sim_build_view(sim_slot *slot) {
 void sim_build_sample(sim_slot *slot) {
   sim_slot_load(slot);
   tn_value ply = slot->variable[SIM_PLY];
-  tn_value action = sim_slot_pick(slot, tn_take(sim_slot_random(slot, ply), tn_and(ply, 3)));
-  tn_output(SIM_PORT_ACTIONS, TN_ROWS, tn_where(sim_slot_is_live(slot), action, -1));
-  tn_output(SIM_PORT_HASH, TN_ROWS, tn_hash(sim_slot_random(slot, ply), ply));
+  tn_value random = tn_take(sim_slot_random(slot, ply), tn_and(ply, 3));
+  tn_output(SIM_PORT_ACTIONS, TN_ROWS, tn_where(sim_slot_is_live(slot), sim_slot_pick(slot, random), -1));
+  tn_output(SIM_PORT_HASH, TN_ROWS, tn_cast(random, TN_U64));
 }

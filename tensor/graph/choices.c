@@ -44,15 +44,15 @@ static tn_value is_extreme(const rows *r, tn_binary op, tn_value x) {
 }
 
 /* The greatest logit weighs 1, even if it is infinite, so only a row with no weight at all has a total below 1. */
-static tn_value weights_of(const rows *r, tn_value logits) {
+static tn_value from_the_top(const rows *r, tn_value logits) {
   const tn_site site = r->site;
   tn_value top = spread(r, logits, tn_max(fold(r, TN_MAX, logits), -0x1.fffffep127));
-  return tn_exp(tn_where(tn_eq(logits, top), 0, tn_sub(logits, top)));
+  return tn_where(tn_eq(logits, top), 0, tn_sub(logits, top));
 }
 
 static tn_value softmax(const rows *r, tn_value logits) {
   const tn_site site = r->site;
-  tn_value weights = weights_of(r, logits);
+  tn_value weights = tn_exp(from_the_top(r, logits));
   return tn_div(weights, spread(r, logits, tn_max(fold(r, TN_ADD, weights), 1)));
 }
 
@@ -86,7 +86,7 @@ static tn_value row_keys(const rows *r, tn_value logits, tn_value seed) {
 static tn_value sample(const rows *r, tn_value logits, tn_value seed) {
   const tn_site site = r->site;
   tn_value share = tn_mul(tn_cast(tn_cast(tn_shr(row_keys(r, logits, seed), 41), TN_I32), TN_F32), 0x1p-23);
-  tn_value weights = weights_of(r, logits);
+  tn_value weights = tn_chance_of(site, from_the_top(r, logits));
   if (!tn_is_sound(logits.graph)) return tn_nothing(logits.graph);
   if (r->ends.node || tn_is_large(tn_node_of(logits))) share = tn_keep(share), weights = tn_keep(weights);
   tn_value running =

@@ -1,5 +1,5 @@
 /* Functions of floats, written in the graph's own arithmetic so that every device gives the same bits. */
-#include "tensor/graph/build.h"
+#include "tensor/graph/rows.h"
 
 #include <math.h>
 #include <simul/functions.h>
@@ -56,6 +56,15 @@ tn_value tn_exp_at(tn_site site, tn_value x) {
   /* Processors take long over a product that underflows, and masked logits would have many. */
   scaled = tn_where(tn_le(x, -104), 0, scaled);
   return tn_mul(scaled, tn_bitcast(tn_shl(tn_sub(biased, half), 23), TN_F32));
+}
+
+/* The rounder holds the exponent's bias too. */
+tn_value tn_chance_of(tn_site site, tn_value x) {
+  const double least = -80, biased = rounder + 127;
+  tn_value held = tn_max(x, least), shifted = tn_fma(held, M_LOG2E, biased);
+  tn_value r = tn_fma(tn_sub(shifted, biased), -M_LN2, held);
+  tn_value series = polynomial(site, r, TN_LIST(double, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 0.5, 1, 1));
+  return tn_where(tn_gt(x, least), tn_mul(series, tn_bitcast(tn_shl(tn_bitcast(shifted, TN_U32), 23), TN_F32)), 0);
 }
 
 /* x is m times two to the n, with m within a factor of root two from 1, and log m is 2 atanh((m - 1) / (m + 1)). */

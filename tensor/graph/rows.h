@@ -43,4 +43,7 @@ tn_value tn_ends_by_placing(tn_site site, tn_value ids, int rows);
 tn_value tn_segments_by_sorting(tn_graph *graph, const tn_node *segments);
 tn_value tn_sparse_by_gathering(tn_graph *graph, const tn_node *sparse);
 
+/* A quicker exponential of x up to 0, within a part in a million, which is 0 from -80 down and for a NaN. */
+tn_value tn_chance_of(tn_site site, tn_value x);
+
 #endif

@@ -39,9 +39,10 @@ static tn_lanes start_scan(tn_puller *w, const tn_node *node, const tn_points *p
   return starts;
 }
 
-static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_points *base, tn_stretch run) {
+static void write_blocks(tn_puller *w, const tn_node *scan, tn_lane carried, int values, const tn_points *base,
+                         tn_stretch run) {
   int axis = w->geometry->run - 1;
-  tn_lane carried = scan ? start_scan(w, scan, base).at[0] : 0, outer;
+  tn_lane outer;
   tn_points points = tn_lanes_along(w, base->at, axis, run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
   w->reading_ahead = true;
   tn_lanes cells = tn_pull(w, values, &points);
@@ -54,6 +55,13 @@ static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_
   }
   tn_store_cells(w, &points, &cells);
   tn_end_run(w, outer);
+}
+
+static void write_along_lanes(tn_puller *w, const tn_node *scan, int values, tn_points *base, tn_stretch run) {
+  tn_lane carried = scan ? start_scan(w, scan, base).at[0] : 0;
+  tn_stretch parts[2];
+  for (int i = 0, count = tn_split_run(w, run, parts); i < count; i++)
+    write_blocks(w, scan, carried, values, base, parts[i]);
 }
 
 static void write_in_order(tn_puller *w, const tn_node *scan, int values, tn_points *points, tn_stretch run) {

@@ -3,9 +3,12 @@
 
 #include <math.h>
 
+enum { LONG_RUN = 4 * TN_PARTS, FEW_ROWS = 1024 };
+
 tn_stretch tn_whole_run(tn_puller *w, int extent) {
   tn_lane zero = WORD(0);
-  return (tn_stretch){zero, tn_extent(w, extent), (double)tn_resolve(w->expected, extent)};
+  return (tn_stretch){zero, tn_extent(w, extent), (double)tn_resolve(w->expected, extent),
+                      extent < 0 || extent > LONG_RUN};
 }
 
 tn_stretch tn_row_run(tn_puller *w, int ends, const tn_point *point, tn_coordinate row, int extent, bool tail) {
@@ -20,11 +23,22 @@ tn_stretch tn_row_run(tn_puller *w, int ends, const tn_point *point, tn_coordina
     bounds[side] = SELECT(exists, bound, side ? length : WORD(0));
   }
   double count = (double)tn_resolve(w->expected, rows) + tail;
-  return (tn_stretch){bounds[0], bounds[1], (double)tn_resolve(w->expected, extent) / (count ? count : 1)};
+  return (tn_stretch){bounds[0], bounds[1], (double)tn_resolve(w->expected, extent) / (count ? count : 1),
+                      rows > 0 && (extent < 0 ? rows <= FEW_ROWS : extent / rows > LONG_RUN)};
 }
 
 static bool is_fixed(const tn_puller *w, tn_stretch run) {
   return tn_code_is(w->code, run.begin, 0) && tn_code_is_constant(w->code, run.end);
+}
+
+int tn_split_run(tn_puller *w, tn_stretch run, tn_stretch parts[2]) {
+  parts[0] = parts[1] = run;
+  if (!run.is_long || !w->code->vectors) return 1;
+  tn_lane end = tn_lower_binary(w->code, TN_OP_MAX, TN_U64, run.begin, run.end);
+  parts[0].end = parts[1].begin = OP(ADD, run.begin, BY(AND, OP(SUB, end, run.begin), -(uint64_t)TN_PARTS));
+  parts[0].is_whole = true;
+  parts[1].expected = 1;
+  return parts[0].end == run.end ? 1 : 2;
 }
 
 tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *outer) {
@@ -32,7 +46,8 @@ tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *oute
   if (is_fixed(w, run) && w->code->at[run.end].number - 1 < (uint64_t)step) return (tn_coordinate){};
   tn_lane counter = tn_code_for(w->code, run.begin, run.end, (uint64_t)step);
   tn_code_expect(w->code, is_fixed(w, run) ? ceil(run.expected / step) : (run.expected + (step - 1) / 2.0) / step);
-  return tn_at_value(w, counter, tn_code_is(w->code, run.begin, 0) ? step : 1);
+  const tn_instruction *begin = &w->code->at[run.begin];
+  return tn_at_value(w, counter, begin->op == TN_LANE_CONSTANT && begin->number % (uint64_t)step == 0 ? step : 1);
 }
 
 void tn_end_run(tn_puller *w, tn_lane outer) {
@@ -56,6 +71,7 @@ tn_points tn_lanes_along(tn_puller *w, const tn_point *base, int axis, tn_stretc
     tn_point *p = &points.at[i];
     *p = *base;
     p->at[axis] = tn_at_lanes(w, first, (int64_t)i * lanes);
+    if (run.is_whole) continue;
     if (length > 0 && (length % count == 0 || length % count >= (i + 1) * lanes)) continue;
     tn_lane within = tn_at_lane_value(w, tn_at_lanes(w, (tn_coordinate){}, (int64_t)i * lanes));
     tn_require(w, p, OP(LT_SMALL, within, OP(SUB, run.end, tn_at_lane_value(w, first))));
@@ -135,13 +151,16 @@ static tn_lane fold_to_vector(tn_puller *w, totals t, tn_point base, tn_stretch 
   tn_lane outer;
   hoist_terms(w, &t, &(tn_points){1, &base});
   for (int i = 0; i < vectors; i++) t.variables.at[i] = new_total(w, &t, true);
-  tn_points points =
-      tn_lanes_along(w, &base, tn_axis_of(t.node), run, tn_begin_run(w, run, TN_PARTS, &outer), TN_PARTS);
-  EACH_POINT (i, &points) counted.at[i] = points.at[i].lanes;
-  w->reading_ahead = true;
-  add_terms(w, &t, &points, &counted);
-  w->reading_ahead = false;
-  tn_end_run(w, outer);
+  tn_stretch pieces[2];
+  for (int piece = 0, count = tn_split_run(w, run, pieces); piece < count; piece++) {
+    tn_coordinate first = tn_begin_run(w, pieces[piece], TN_PARTS, &outer);
+    tn_points points = tn_lanes_along(w, &base, tn_axis_of(t.node), pieces[piece], first, TN_PARTS);
+    EACH_POINT (i, &points) counted.at[i] = points.at[i].lanes;
+    w->reading_ahead = !piece;
+    add_terms(w, &t, &points, &counted);
+    w->reading_ahead = false;
+    tn_end_run(w, outer);
+  }
   for (int i = 0; i < vectors; i++) parts.at[i] = tn_code_read(w->code, t.variables.at[i]);
   for (int half = vectors / 2; half; half /= 2)
     for (int i = 0; i < half; i++)

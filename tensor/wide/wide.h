@@ -115,11 +115,15 @@ void tn_hoist(tn_puller *w, int id, tn_points *points, int axis);
 typedef struct tn_stretch {
   tn_lane begin, end;
   double expected;
+  bool is_long;  /* as far as the shapes tell */
+  bool is_whole; /* a multiple of TN_PARTS */
 } tn_stretch;
 
 tn_stretch tn_whole_run(tn_puller *w, int extent);
 /* A row of `ends`, clipped to an axis of that extent. With `tail`, it may be the one past the last. */
 tn_stretch tn_row_run(tn_puller *w, int ends, const tn_point *point, tn_coordinate row, int extent, bool tail);
+/* Parts a long uniform run into whole blocks, which need no masks, and the rest. Returns how many parts there are. */
+int tn_split_run(tn_puller *w, tn_stretch run, tn_stretch parts[2]);
 /* Opens a loop over a uniform run, unless it has one step. Returns its place, and the scope to give tn_end_run(). */
 tn_coordinate tn_begin_run(tn_puller *w, tn_stretch run, int step, tn_lane *outer);
 void tn_end_run(tn_puller *w, tn_lane outer);
