@@ -20,6 +20,10 @@ EXPRESSIONS = [
     lambda xp, x, n: xp.pad(xp.flip(x.transpose(2, 0, 1), (0, 2))[..., 0], ((1, 0), (2, 3))),
     lambda xp, x, n: x @ x[0].T @ xp.arange(10).astype(np.float32),
     lambda xp, x, n: x[ROWS][:, ROWS] + xp.take_along_axis(x, n % 7, 2)[:4, :4],
+    lambda xp, x, n: xp.roll(xp.sign(x), 3, 1) + xp.roll(xp.sign(n), -8) + xp.roll(x, 7, -1),
+    lambda xp, x, n: np.where(np.logical_or(n, np.float64(0.5) < x), np.abs(x), X).sum(1) * np.count_nonzero(n, 1),
+    lambda xp, x, n: xp.concatenate([x[0, :2, :2], [[x[1, 0, 0], n[0, 0, 0]]], xp.asarray([x[2, 0, :2]])]),
+    lambda xp, x, n: np.stack([N[0] & n[1], np.maximum(n[2], 3), np.int8(2) * np.sum(n, axis=0)]),
 ]
 
 
@@ -27,8 +31,13 @@ def test_expressions_agree_with_numpy():
     lazy = [expression(st, st.asarray(X), st.asarray(N)) for expression in EXPRESSIONS]
     for expression, tensor, found in zip(EXPRESSIONS, lazy, st.evaluate(*lazy), strict=True):
         expected = expression(np, X, N)
+        assert isinstance(tensor, st.Tensor)
         assert tensor.shape == expected.shape and found.dtype.kind == expected.dtype.kind
         np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-3)
+
+
+def test_other_functions_of_numpy_evaluate_a_tensor():
+    assert np.allclose(np.sin(st.asarray(X) + 1), np.sin(X + 1)) and np.allclose(st.asarray(X), X)
 
 
 def test_assignment_agrees_with_numpy_and_leaves_earlier_results_alone():
@@ -100,6 +109,8 @@ def leak():
         (lambda x: st.asarray(N).__setitem__(0, x[0]), TypeError, "cannot be given float32"),
         (lambda x: st.jit(lambda y: y if y.sum() > 0 else -y)(X), TypeError, r"Write where\(condition, a, b\)"),
         (lambda x: st.when(True, abs, x), RuntimeError, "only in a game's rules, or in a function"),
+        (lambda x: st.jit(np.sort)(X), TypeError, "numpy.sort cannot take a traced tensor"),
+        (lambda x: X.copy().__iadd__(x), TypeError, r"write a = a \+ t"),
         (lambda x: leak(), RuntimeError, "traced in another call"),
     ],
 )

@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._c import DTYPES, c, to_shape, to_type
-from ._graph import build, current, graph, leaf_node, new_tensor, node_of, operation, plain_array, value_of
+from ._graph import (
+    build,
+    current,
+    graph,
+    leaf_node,
+    lists_tensors,
+    new_tensor,
+    node_of,
+    operation,
+    plain_array,
+    value_of,
+)
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -18,9 +29,11 @@ FLOAT = np.dtype(np.float32)
 
 
 def asarray(x: Any, dtype: Any = None) -> "Tensor":
-    """A tensor that reads an array where it lies, when it is evaluated."""
+    """A tensor that reads an array where it lies, when it is evaluated. A list of tensors is stacked."""
     if tracing := current():
         made = tracing.adopt(x)
+    elif lists_tensors(x):
+        made = stack(x)
     else:
         made = new_tensor(node_of(x) or leaf_node(x if hasattr(x, "__dlpack__") else plain_array(x)))
     return made if dtype is None else astype(made, dtype)
@@ -154,6 +167,10 @@ def ceil(x: Any) -> "Tensor":
     return negative(floor(negative(x)))
 
 
+def sign(x: Any) -> "Tensor":
+    return where(greater(x, 0), 1, where(less(x, 0), negative(ones_like(asarray(x))), x))
+
+
 def isnan(x: Any) -> "Tensor":
     return not_equal(x, x)
 
@@ -224,6 +241,15 @@ def flip(x: Any, axis: Axes = None) -> "Tensor":
     return flipped
 
 
+def roll(x: Any, shift: int, axis: int | None = None) -> "Tensor":
+    x = asarray(x)
+    if axis is None:
+        return reshape(roll(reshape(x, -1), shift, 0), x.shape)
+    turned = swapaxes(x, 0, axis_of(x, axis))
+    first = -shift % len(turned)
+    return swapaxes(concatenate([turned[first:], turned[:first]]), 0, axis_of(x, axis)) if first else x.copy()
+
+
 @operation
 def pad(x: Any, widths: Any) -> "Tensor":
     """With zeros."""
@@ -276,7 +302,7 @@ def widened(x: Any) -> "Tensor":
 
 def _reduction(name: str, prepare: Callable[[Any], "Tensor"]) -> Callable[..., "Tensor"]:
     @operation
-    def reduce(x: Any, axis: Axes = None, keepdims: bool = False) -> "Tensor":
+    def reduce(x: Any, axis: Axes = None, *, keepdims: bool = False) -> "Tensor":
         total = prepare(x)
         axes = _axes(total, axis)
         if axis is None:
@@ -295,9 +321,9 @@ any, all = _reduction("max", lambda x: astype(x, bool)), _reduction("min", lambd
 
 
 @operation
-def mean(x: Any, axis: Axes = None, keepdims: bool = False) -> "Tensor":
+def mean(x: Any, axis: Axes = None, *, keepdims: bool = False) -> "Tensor":
     x = astype(x, FLOAT)
-    return sum(x, axis, keepdims) / math.prod(x.shape[each] for each in _axes(x, axis))
+    return sum(x, axis, keepdims=keepdims) / math.prod(x.shape[each] for each in _axes(x, axis))
 
 
 def _along(function: str, name: str, prepare: Callable[[Any], "Tensor"] = asarray) -> Callable[..., "Tensor"]:

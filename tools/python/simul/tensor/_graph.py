@@ -63,6 +63,10 @@ def node_of(x: Any) -> Node | None:
     return node if isinstance(node, Node) else None
 
 
+def lists_tensors(x: Any) -> bool:
+    return type(x) in (tuple, list) and any(node_of(part) or lists_tensors(part) for part in x)
+
+
 def plain_array(numbers: Any) -> Any:
     """Python's numbers become 32 bits."""
     array = np.asarray(numbers)
@@ -109,6 +113,10 @@ class Graph:
         node = node_of(x)
         if current() is not self or (node and node.graph not in (None, self)):
             raise RuntimeError("this tensor was traced in another call, and cannot be kept for use in this one")
+        if lists_tensors(x):
+            from ._functions import stack
+
+            return stack(x)
         if not node:
             return self.leaf(x) if hasattr(x, "__dlpack__") else self.constant(plain_array(x))
         return new_tensor(node if node.graph else self.follow(node))

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _functions as f
+from . import _numpy
 from ._graph import Node
 from ._indexing import assigned, select
 
@@ -25,7 +26,6 @@ def _both_ways(
 class Tensor:
     """A lazy value. Assigning to an index changes this object alone, and no tensor that it was made from."""
 
-    __array_ufunc__ = None
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, node: Node) -> None:
@@ -121,6 +121,12 @@ class Tensor:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.asarray(self.numpy(), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
+        return _numpy.call_ufunc(ufunc, method, operands, keywords)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        return _numpy.call(function, function.__name__, arguments, keywords)
 
     def __bool__(self) -> bool:
         return bool(self.numpy())
