@@ -69,15 +69,22 @@ tn_value sim_ray_at(tn_site site, tn_value from, tn_value empty, tn_offset step)
   return tn_shift(from, step);
 }
 
+/* Each plane is taken as one long row, and lines that wrap round an edge are masked off once, at the end. */
 tn_value sim_has_line_at(tn_site site, tn_value cells, int length) {
-  tn_value ends = tn_zeros_like(cells);
-  for (int i = 0; i < 4; i++) {
-    tn_value lines = cells;
+  tn_shape shape = tn_shape_of(cells), row = shape;
+  tn_value ends = tn_zeros_like(cells), all = tn_not(ends);
+  /* This shift refuses what is no board, and leaves nothing of one that is too small. */
+  if (shape.rank < 2 || length > tn_cells(shape)) return tn_any(tn_shift(cells, (tn_offset){length, 0}));
+  row.extent[row.rank - 1] *= row.extent[row.rank - 2];
+  row.extent[row.rank - 2] = 1;
+  for (const tn_offset *step = sim_eight_ways.steps; step < sim_eight_ways.steps + 4; step++) {
+    tn_value lines = tn_reshape(cells, row);
     for (int found = 1, more; found < length; found += more) {
       more = 2 * found < length ? found : length - found;
-      lines = tn_and(lines, tn_shift(lines, sim_times(more, sim_eight_ways.steps[i])));
+      lines = tn_and(
+          lines, tn_shift(lines, (tn_offset){0, more * (step->rows * shape.extent[shape.rank - 1] + step->columns)}));
     }
-    ends = tn_or(ends, lines);
+    ends = tn_or(ends, tn_and(tn_reshape(lines, shape), tn_shift(all, sim_times(length > 1 ? length - 1 : 0, *step))));
   }
   return tn_any(ends);
 }
