@@ -4,6 +4,8 @@
 #include "tensor/graph/graph.h"
 #include "tensor/runtime/routine.h"
 
+enum { CACHED_BYTES = 16 << 20 };
+
 extern const char tn_text_tiles_routines[], tn_text_mix_routines[], tn_text_replay_routines[],
     tn_text_sample_routines[];
 #define TEXTS tn_text_tiles_routines, tn_text_mix_routines, tn_text_replay_routines, tn_text_sample_routines
@@ -111,6 +113,8 @@ tn_status sim_strip_serve(const sim_strip *strip, sim_clerk *clerk, draw_job job
   sim_runner *runner = &clerk->replay.runner;
   const sim_game_info *info = &runner->game->facts.info;
   int64_t first = SIM_MOST(strip->first_column, job.first_column), skipped = first - job.first_column;
+  size_t seen_bytes = tn_format_bytes((int)out->format, tn_cells(info->observation_shape));
+  uint64_t uncached = (size_t)count * seen_bytes > CACHED_BYTES ? TN_UNCACHED : 0;
   count = SIM_LEAST(strip->first_column + strip->kept.columns, job.first_column + count) - first;
   if (count <= 0) return TN_OK;
   job.records = strip->records;
@@ -125,11 +129,11 @@ tn_status sim_strip_serve(const sim_strip *strip, sim_clerk *clerk, draw_job job
   tn_argument *seen = &call.ports[SIM_PORT_OBSERVATION];
   if (out->observation) {
     TN_TRY(sim_observation_format(runner->game, out->format, &seen->value, error));
-    seen->data =
-        row_of(out->observation, skipped, tn_format_bytes((int)out->format, tn_cells(info->observation_shape)));
+    *seen = (tn_argument){row_of(out->observation, skipped, seen_bytes), seen->value + uncached};
   }
-  call.ports[SIM_PORT_LEGAL] = (tn_argument){
-      row_of(out->legal, skipped, tn_format_bytes((int)out->legal_format, info->actions)), out->legal_format};
+  call.ports[SIM_PORT_LEGAL] =
+      (tn_argument){row_of(out->legal, skipped, tn_format_bytes((int)out->legal_format, info->actions)),
+                    out->legal_format + uncached};
   call.ports[SIM_PORT_TO_PLAY].data = row_of(out->to_play, skipped, sizeof *out->to_play);
   if (job.symmetries > 1) call.ports[SIM_PORT_OBSERVER].data = job.symmetry;
   return sim_runner_launch(runner, job.symmetries > 1 ? SIM_TURN : SIM_VIEW, count, &call, error);

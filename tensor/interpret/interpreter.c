@@ -57,7 +57,7 @@ static uint64_t read_input(const interpreter *run, const tn_node *node, int64_t 
 static void write_bools(interpreter *run, const tn_node *node, const uint64_t *values) {
   const uint64_t *levels = node->operand_count == 2 ? value_of(run, node->operands[1]) : NULL;
   const tn_argument *given = &run->arguments[tn_port_of(node)];
-  int format = tn_layout_of(node) == TN_PACKED ? TN_AS_BITS : (int)given->value, kind = format & ~TN_CHANNELS_LAST;
+  int format = tn_layout_of(node) == TN_PACKED ? TN_AS_BITS : (int)given->value, kind = format % TN_CHANNELS_LAST;
   int64_t cells = tn_cells(node->shape),
           channels = format & TN_CHANNELS_LAST && node->shape.rank ? node->shape.extent[0] : 1;
   size_t bytes = tn_format_bytes(format, cells), size = bytes / (size_t)cells;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 size_t tn_format_bytes(int format, int64_t cells) {
-  format &= ~TN_CHANNELS_LAST;
+  format %= TN_CHANNELS_LAST;
   if (format == TN_AS_BITS) return (size_t)(cells + 63) / 64 * 8;
   return (size_t)cells * (format == TN_AS_BYTES ? 1 : format == TN_AS_F32 ? 4 : 2);
 }
@@ -69,10 +69,10 @@ tn_status tn_check_arguments(const tn_signature *signature, const tn_argument *a
     }
     if (p->required && !given->data && (!p->length || tn_resolve(*lengths, p->length)))
       return tn_fail(error, TN_INVALID, "port %d needs memory", p->number);
-    if (p->formatted && given->data && (given->value & ~(uint64_t)TN_CHANNELS_LAST) > TN_AS_BITS)
+    if (p->formatted && given->data && (given->value & ~(uint64_t)(TN_CHANNELS_LAST | TN_UNCACHED)) > TN_AS_BITS)
       return tn_fail(error, TN_INVALID, "port %d: %llu is not a tn_format", p->number,
                      (unsigned long long)given->value);
-    if (p->formatted && given->data && p->bytes_only && given->value != TN_AS_BYTES)
+    if (p->formatted && given->data && p->bytes_only && given->value % TN_UNCACHED != TN_AS_BYTES)
       return tn_fail(error, TN_INVALID, "port %d: one bool, or over %d, can only be written as bytes", p->number,
                      TN_UNROLLED_BOOLS);
   }

@@ -34,7 +34,7 @@ static buffer prepare(const random_port *port, int64_t batch, uint64_t *random) 
   if (port->layout == TN_SHARED) b.value = (uint64_t)cells;
   if (port->output && port->layout == TN_ROWS && port->type == TN_BOOL && port->shape.rank) {
     b.value = next_random(random) % (TN_AS_BITS + 1);
-    b.value += next_random(random) % 2 * TN_CHANNELS_LAST;
+    b.value += next_random(random) % 4 * TN_CHANNELS_LAST;
     row = tn_format_bytes((int)b.value, cells);
   }
   b.bytes = rows * row + 2 * GUARD;

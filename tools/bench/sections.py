@@ -186,7 +186,7 @@ def python(run: Comparison) -> Table:
 
 def threads(run: Comparison) -> Table:
     table = Table(
-        "Playouts on two threads against one, in million steps a second",
+        "Playouts on two threads against one, in million steps a second, as the medians of three turns",
         [
             Column("one", "One thread", millions),
             Column("two", "Two threads", millions),
@@ -198,7 +198,8 @@ def threads(run: Comparison) -> Table:
         return table
     for game, row in run.rows(table, run.games):
         with run.attempt(table):
-            row["one"], row["two"] = run.playout_rate(game, threads=1), run.playout_rate(game, threads=2)
+            turns = [[run.playout_rate(game, threads) for threads in (1, 2)] for _ in range(3)]
+            row["one"], row["two"] = map(statistics.median, zip(*turns, strict=True))
             row["ratio"] = ratio(row["two"], row["one"])
     return table
 

@@ -78,7 +78,7 @@ INLINE void write_bits(u8 *to, u64 format, const word *words, u32 channels, u32 
   const u64 warp_item = item - IN_WARP;
   const u32 items = end - warp_item < WARP ? (u32)(end - warp_item) : (u32)WARP, size = size_as(kind);
   u64 *const own = staging[threadIdx.x / WARP];
-  const staged s = {(const u32 *)own, channels, cells, format >= CHANNELS_LAST};
+  const staged s = {(const u32 *)own, channels, cells, (format & CHANNELS_LAST) != 0};
   _Pragma("unroll 1") for (u32 first = 0; first < items; first += group) {
     const u32 rows = min(group, items - first);
     if (IN_WARP - first < rows) stage(own + (IN_WARP - first) * count, words, count);

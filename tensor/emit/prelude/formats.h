@@ -250,7 +250,9 @@ OUTLINE void write_any_levels(u8 *to, u64 format, const u64 *words, u64 channels
 INLINE void write_tile(u8 *to, u64 format, const word *memory, u64 channels, u64 cells, u64 levels, u64 item, u64 end,
                        u64 first) {
   enum { LONG_ROW = 1024, LARGE_SHARE = 8 << 20 };
-  const int streams = cells >= LONG_ROW && (end - first) * cells * size_as(format % CHANNELS_LAST) > LARGE_SHARE;
+  const int streams =
+      cells >= LONG_ROW && (format & UNCACHED || (end - first) * cells * size_as(format % CHANNELS_LAST) > LARGE_SHARE);
+  format %= UNCACHED;
   const longs *words = (const longs *)memory;
   /* A load can spread a row's bits for nothing, so the compiler must not pick them out of registers. */
   __asm__("" : "+r"(words));

@@ -30,7 +30,7 @@ typedef struct argument {
   u8 *data;
   u64 value;
 } argument;
-enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8 };
+enum { AS_BYTES, AS_F16, AS_BF16, AS_F32, AS_BITS, CHANNELS_LAST = 8, UNCACHED = 16 };
 
 #define s_add(a, b) ((a) + (b))
 #define s_sub(a, b) ((a) - (b))

@@ -62,6 +62,7 @@ typedef enum tn_format {
   TN_AS_F32,
   TN_AS_BITS,           /* as TN_PACKED */
   TN_CHANNELS_LAST = 8, /* add to any of the above to move the first axis last */
+  TN_UNCACHED = 16,     /* add if the run writes part of an array that is too large for the caches */
 } tn_format;
 
 /* The bytes that one item of `cells` bools takes. */
