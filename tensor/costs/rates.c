@@ -64,6 +64,8 @@ static tn_status time_strain(tn_device *device, strain kind, tn_argument *ports,
 
 static tn_status measure(tn_device *device, tn_argument *ports, tn_rates *rates, tn_error *error) {
   enum { FAR_TABLE = 16 << 20, CACHED_TABLE = 2 << 20 };
+  /* Pages that were never written may all be one. */
+  TN_TRY(tn_clear(device, ports[FROM].data, 4 * (uint64_t)FAR_CELLS, error));
   TN_TRY(time_strain(device, STREAMING, ports, FAR_CELLS, FAR_CELLS, 8.0 * FAR_CELLS, &rates->memory_bytes, error));
   TN_TRY(time_strain(device, STREAMING, ports, CACHED_CELLS, CACHED_CELLS, 8.0 * CACHED_CELLS, &rates->cache_bytes,
                      error));

@@ -29,7 +29,7 @@ static void *allocate(tn_device *device, size_t bytes, tn_error *error) {
     tn_describe(error, TN_NO_MEMORY, "cannot allocate %zu bytes", bytes);
     return NULL;
   }
-  return memset(tn_in_huge_pages(memory, bytes), 0, bytes);
+  return tn_zeroed(tn_in_huge_pages(memory, bytes), bytes);
 }
 
 static void release(tn_device *device, void *memory) {
