@@ -20,7 +20,7 @@ static tn_value turned(const sim_facts *facts, tn_value planes, tn_value turn) {
   if (uses(facts, SIM_TRANSPOSE)) planes = tn_where(has(turn, SIM_TRANSPOSE), tn_transpose(planes, -2, -1), planes);
   if (uses(facts, SIM_FLIP_COLUMNS)) {
     tn_shape shape = tn_shape_of(planes);
-    bool half_turn = uses(facts, SIM_FLIP_ROWS) && tn_span(shape, shape.rank - 2, shape.rank) > 64;
+    bool half_turn = uses(facts, SIM_FLIP_ROWS) && shape.rank > 1 && tn_span(shape, shape.rank - 2, shape.rank) > 64;
     planes = tn_where(columns, tn_flip(half_turn ? tn_flip(planes, -2) : planes, -1), planes);
     if (half_turn) rows = tn_xor(rows, columns);
   }

@@ -8,6 +8,7 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SIMUL_PROGRAM", str(REPOSITORY / "build/bin/simul"))
+SANITIZED = os.environ.get("SIMUL_SANITIZED") == "1"
 PATIENCE_SECONDS = 120
 FAILED, MISTYPED = 1, 2
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from program import FAILED, MISTYPED, PROGRAM, REPOSITORY, launch, refusal, report, text
+from program import FAILED, MISTYPED, PROGRAM, REPOSITORY, SANITIZED, launch, refusal, report, text
 
 TOTALS = ["games", "steps", "wins", "draws", "truncated", "mean_rewards", "reasons", "checksum"]
 SMALL = ["run", "connect_four", "--games", 3000, "--shard-games", 500]
@@ -61,12 +61,13 @@ def test_fifty_kills_lose_and_duplicate_nothing(tmp_path):
     began = time.monotonic()
     text(*run, tmp_path / "whole")
     span, chance, kills = time.monotonic() - began, random.Random(1), 0
-    while kills < 50:
+    enough = 10 if SANITIZED else 50  # each run is then many times slower
+    while kills < enough:
         child = start(*run, tmp_path / "broken")
         time.sleep(chance.uniform(0, span / 3))
         child.send_signal(chance.choice([signal.SIGKILL] * 4 + [signal.SIGINT]))
         kills += child.wait() != 0
-        if not child.returncode or kills == 50:
+        if not child.returncode or kills == enough:
             text(*run, tmp_path / "broken")
             assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
             shutil.rmtree(tmp_path / "broken")

@@ -6,12 +6,10 @@ import subprocess
 import time
 
 import pytest
-from program import FAILED, MISTYPED, PATIENCE_SECONDS, PROGRAM, text
+from program import FAILED, MISTYPED, PATIENCE_SECONDS, PROGRAM, SANITIZED, text
 
 CAP = 600 << 20
-pytestmark = pytest.mark.skipif(
-    os.environ.get("SIMUL_SANITIZED") == "1", reason="the sanitizer reserves and holds back memory"
-)
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizer reserves and holds back memory")
 
 
 def peak_megabytes(*words):

@@ -1,6 +1,7 @@
 """What NumPy's own functions do when they are given a tensor."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ OTHER_NAMES: dict[str, Callable[..., Any]] = {
     "logical_and": _logical(f.bitwise_and),
     "logical_or": _logical(f.bitwise_or),
     "logical_xor": _logical(f.bitwise_xor),
-    "shape": lambda x: x.shape,
+    **{name: attrgetter(name) for name in ("shape", "ndim", "size")},
 }
 
 
