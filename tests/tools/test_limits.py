@@ -1,6 +1,5 @@
 """Memory stays flat however long a run is, and input past a limit is refused under a small cap on memory."""
 
-import os
 import resource
 import subprocess
 import time
